@@ -1,0 +1,13 @@
+//! Every integration test, in one binary so that it links once.
+//!
+//! Tests that need a real broker are ignored by plain `cargo test`; `scripts/test` runs them all.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a test's helpers fail")]
+
+mod commands;
+mod engine;
+mod lag;
+mod layers;
+mod screens;
+mod support;
+mod terminal;
