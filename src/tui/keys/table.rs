@@ -1,0 +1,121 @@
+//! The default keys. Each row is an action, its keys as `crokey` spells them, its hint in the
+//! footer and its description. Hints appear in this order, for as long as they fit.
+
+use super::{Action as A, Binding, Context, Move, Section, Tab};
+
+type Row = (A, &'static str, &'static str, &'static str);
+
+const TOPICS: &[Row] = &[
+    (A::Enter, "enter right l", "open", "Open the topic's records"),
+    (A::Find, "/", "filter", "Filter the topics by name"),
+    (A::Compose, "p", "produce", "Produce a record to the topic"),
+    (A::Jump, "t", "", "Jump to a time or an offset in the topic"),
+    (A::ShowInternal, "i", "internal", "Show or hide internal topics"),
+];
+
+const RECORDS: &[Row] = &[
+    (A::Search, "/", "search", "Search the whole topic"),
+    (A::Jump, "t", "jump", "Jump to a time or an offset"),
+    (A::Follow, "f", "follow", "Follow new records, or pause"),
+    (A::Compose, "p", "produce", "Produce a record"),
+    (A::Enter, "enter", "zoom", "Zoom in on the record"),
+    (A::CopyValue, "y", "copy", "Copy the value"),
+    (A::CopyKey, "shift-y", "", "Copy the key"),
+    (A::Save, "s", "save", "Save the value to a file"),
+    (A::ChoosePartitions, "shift-p", "partitions", "Choose partitions"),
+    (A::SwitchIsolation, "u", "", "Show or hide uncommitted records"),
+    (A::Hex, "x", "", "Show the record as hex, or decoded"),
+    (A::Reload, "r", "", "Read the topic again"),
+    (A::Left, "left h", "", "Go to the topic list"),
+    (A::Right, "right l", "", "Go to the record's detail"),
+];
+
+const DETAIL: &[Row] = &[
+    (A::Toggle, "space", "fold", "Fold or unfold the object or array"),
+    (A::Find, "/", "find", "Find text in the record"),
+    (A::NextHit, "n", "", "Go to the next find"),
+    (A::PreviousHit, "shift-n", "", "Go to the previous find"),
+    (A::OlderRecord, "[", "older", "Show the record before"),
+    (A::NewerRecord, "]", "newer", "Show the record after"),
+    (A::Left, "left h", "", "Fold, or go to the enclosing field"),
+    (A::Right, "right l", "", "Unfold"),
+    (A::FoldAll, "shift-f", "", "Fold or unfold every field"),
+];
+
+const GROUPS: &[Row] = &[(A::Enter, "enter", "open", "Open the group's partitions")];
+
+const COMPOSE: &[Row] = &[
+    (A::Send, "ctrl-s", "send", "Send the record"),
+    (A::Next, "tab", "next field", "Go to the next field"),
+    (A::Previous, "backtab", "", "Go to the previous field"),
+    (A::Tombstone, "ctrl-t", "tombstone", "Send a tombstone in place of the value, or not"),
+    (A::Back, "esc", "close", "Close the form and keep the draft"),
+];
+
+const PANES: &[Row] = &[
+    (A::Back, "esc", "", "Go back, or cancel a search"),
+    (A::Next, "tab", "pane", "Go to the next pane"),
+    (A::Previous, "backtab", "", "Go to the previous pane"),
+    (A::Zoom, "z", "", "Give the pane the whole screen, or give it back"),
+    (A::ShowTab(Tab::Topics), "1", "", "Go to the Topics tab"),
+    (A::ShowTab(Tab::Groups), "2", "", "Go to the Groups tab"),
+    (A::Palette, ":", "commands", "Open the command palette"),
+    (A::Help, "?", "help", "Show the keys"),
+    (A::Quit, "q", "quit", "Quit"),
+];
+
+const LISTS: &[Row] = &[
+    (A::Move(Move::Up), "up k", "", "Up"),
+    (A::Move(Move::Down), "down j", "", "Down"),
+    (A::Move(Move::PageUp), "pageup ctrl-b ctrl-u", "", "Up a page"),
+    (A::Move(Move::PageDown), "pagedown ctrl-f ctrl-d", "", "Down a page"),
+    (A::Move(Move::Top), "g home", "", "Go to the top, or the oldest record"),
+    (A::Move(Move::Bottom), "shift-g end", "", "Go to the bottom, or the newest record"),
+];
+
+const TYPING: &[Row] = &[
+    (A::Enter, "enter", "accept", "Accept"),
+    (A::Back, "esc", "cancel", "Cancel"),
+    (A::Move(Move::Up), "up ctrl-p", "", "Up"),
+    (A::Move(Move::Down), "down ctrl-n", "", "Down"),
+    (A::Move(Move::PageUp), "pageup", "", "Up a page"),
+    (A::Move(Move::PageDown), "pagedown", "", "Down a page"),
+];
+
+const CHECKLIST: &[Row] = &[(A::Toggle, "space", "mark", "Mark or unmark the row")];
+
+const CONFIRM: &[Row] = &[(A::Enter, "y", "yes", "Yes"), (A::Back, "n esc", "no", "No")];
+
+const HELP: &[Row] = &[(A::Back, "esc q ? enter f1", "close", "Close the help")];
+
+const ANYWHERE: &[Row] = &[
+    (A::Palette, "ctrl-p", "", "Open the command palette"),
+    (A::Help, "f1", "", "Show the keys"),
+    (A::QuitNow, "ctrl-c", "", "Quit at once"),
+];
+
+const SECTIONS: &[(Context, &str, &[Row])] = &[
+    (Context::Topics, "Topics", TOPICS),
+    (Context::Records, "Records", RECORDS),
+    (Context::Detail, "Record detail", DETAIL),
+    (Context::Groups, "Groups", GROUPS),
+    (Context::Compose, "Compose form", COMPOSE),
+    (Context::Panes, "Every pane", PANES),
+    (Context::Lists, "Moving", LISTS),
+    (Context::Typing, "Prompts, filters and pickers", TYPING),
+    (Context::Checklist, "Checklists", CHECKLIST),
+    (Context::Confirm, "Questions", CONFIRM),
+    (Context::Help, "Help", HELP),
+    (Context::Anywhere, "Anywhere", ANYWHERE),
+];
+
+pub fn sections() -> Vec<Section> {
+    let section = |&(context, title, rows): &(Context, &'static str, &[Row])| {
+        let binding = |&(action, keys, hint, description): &Row| {
+            let keys = keys.split_whitespace().map(|key| crokey::parse(key).expect("a key's name")).collect();
+            Binding { context, action, keys, hint, description }
+        };
+        Section { context, title, bindings: rows.iter().map(binding).collect() }
+    };
+    SECTIONS.iter().map(section).collect()
+}

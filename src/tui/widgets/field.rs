@@ -1,0 +1,89 @@
+//! A text field of one line or many.
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use ratatui::style::Style;
+use ratatui::text::Span;
+use ratatui::widgets::Widget;
+use ratatui_textarea::{TextArea, WrapMode};
+
+use super::Canvas;
+use crate::text;
+
+pub struct Field {
+    editor: Box<TextArea<'static>>,
+    multiline: bool,
+}
+
+impl Default for Field {
+    fn default() -> Self {
+        Self::line("")
+    }
+}
+
+impl Field {
+    pub fn line(text: &str) -> Self {
+        let mut editor = Box::<TextArea>::default();
+        editor.set_cursor_line_style(Style::new());
+        editor.set_selection_style(Style::new().reversed());
+        let mut field = Self { editor, multiline: false };
+        field.paste(text);
+        field
+    }
+
+    /// A field whose text is selected: typing replaces it, and an arrow key keeps it.
+    pub fn suggesting(text: &str) -> Self {
+        let mut field = Self::line(text);
+        if !text.is_empty() {
+            field.editor.select_all();
+        }
+        field
+    }
+
+    pub fn multiline() -> Self {
+        let mut field = Self { multiline: true, ..Self::default() };
+        field.editor.set_wrap_mode(WrapMode::Glyph);
+        field
+    }
+
+    pub fn text(&self) -> String {
+        self.editor.lines().join("\n")
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.editor.is_empty()
+    }
+
+    /// Takes a key that the key table had no use for, and says whether the text changed.
+    pub fn key(&mut self, key: KeyEvent) -> bool {
+        match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
+            (KeyCode::Enter, _) | (KeyCode::Char('j' | 'm'), true) => self.multiline && self.paste("\n"),
+            (KeyCode::Tab | KeyCode::BackTab, _) => false,
+            // As in a shell; the editor's own meaning is undo.
+            (KeyCode::Char('u'), true) => self.editor.delete_line_by_head(),
+            (KeyCode::Char('z'), true) => self.editor.undo(),
+            _ => self.editor.input(key),
+        }
+    }
+
+    pub fn paste(&mut self, text: &str) -> bool {
+        // Terminals send a pasted line end as a carriage return.
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        self.editor.insert_str(if self.multiline { text } else { text.trim_matches('\n').replace('\n', " ") })
+    }
+
+    /// Fills the canvas, with a cursor if it has the focus.
+    pub fn draw(&self, canvas: &mut Canvas, placeholder: &str) {
+        let width = canvas.width();
+        if canvas.focused && !canvas.area.is_empty() {
+            self.editor.render(canvas.area, canvas.buffer);
+        } else {
+            for (row, line) in self.editor.lines().iter().take(canvas.height()).enumerate() {
+                canvas.put(row, 0, width, vec![Span::raw(text::escape(&text::truncate(line, width + 1)))]);
+            }
+        }
+        if self.is_empty() {
+            let after_cursor = usize::from(canvas.focused);
+            canvas.put(0, after_cursor, width, vec![Span::styled(placeholder, canvas.theme.muted)]);
+        }
+    }
+}

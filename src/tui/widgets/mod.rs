@@ -1,0 +1,13 @@
+//! The pieces that panes and dialogs are built from. None of them knows about Kafka.
+
+mod canvas;
+mod cursor;
+mod field;
+mod spans;
+mod table;
+
+pub use canvas::{Canvas, inside};
+pub use cursor::{ListCursor, Move};
+pub use field::Field;
+pub use spans::{dotted, fit, highlight, progress_bar, sparkline, wrap};
+pub use table::{Column, Table};
