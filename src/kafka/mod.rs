@@ -1,1 +1,25 @@
+//! The only user of rdkafka. Every call blocks, and every failure is put in words for users.
+//!
+//! A [`Cluster`] makes the clients: an [`Admin`] for questions and changes, [`Reader`]s that fetch
+//! without a group, and a [`Producer`].
 
+mod admin;
+mod cancel;
+mod client;
+mod failure;
+mod ffi;
+mod health;
+mod producer;
+mod settings;
+
+pub use admin::{Admin, Bounds, PartitionInfo, PerPartition, TopicInfo, check_topic_name};
+pub use cancel::Cancel;
+pub use client::Cluster;
+pub use failure::{Failure, FailureKind};
+pub use ffi::groups::*;
+pub use ffi::mock;
+pub use ffi::reader::{Fetched, Reader};
+pub use ffi::topics::NewTopic;
+pub use health::Link;
+pub use producer::{Outcomes, Producer, Receipt, Sender};
+pub use settings::{Fetch, Isolation};

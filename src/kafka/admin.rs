@@ -1,0 +1,205 @@
+//! Questions about topics and offsets. The calls that need librdkafka's C interface are in `ffi`.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rdkafka::consumer::Consumer as _;
+use rdkafka::metadata::MetadataTopic;
+
+use super::client::{Consumer, no_thread};
+use super::ffi::offsets::Wanted;
+use super::health::Listener;
+use super::{Cancel, Failure, FailureKind, Link};
+use crate::record::Partition;
+use crate::text;
+
+/// How often a waiting call looks up to see whether it should stop.
+const GLANCE: Duration = Duration::from_millis(20);
+/// A name can have several addresses, so the first refusals prove nothing.
+const GRACE: Duration = Duration::from_millis(500);
+
+/// An answer for each partition, since one can fail alone.
+pub type PerPartition<T> = BTreeMap<Partition, Result<T, Failure>>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TopicInfo {
+    pub name: Arc<str>,
+    /// In order of id, from 0.
+    pub partitions: Vec<PartitionInfo>,
+    pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PartitionInfo {
+    pub id: i32,
+    pub leader: Option<i32>,
+    pub replicas: Vec<i32>,
+    pub in_sync: Vec<i32>,
+}
+
+/// The offsets of a partition's log. Gaps between them are normal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    pub start: i64,
+    /// Where the first open transaction starts; without one, `end`.
+    pub stable: i64,
+    /// The offset that the next record will get.
+    pub end: i64,
+}
+
+impl TopicInfo {
+    /// Kafka's own topics start with two underscores, and those of the tools around it with one.
+    pub fn is_internal(&self) -> bool {
+        self.name.starts_with('_')
+    }
+
+    fn from_metadata(topic: &MetadataTopic) -> Self {
+        let name = topic.name();
+        let mut partitions: Vec<_> = (topic.partitions().iter())
+            .map(|partition| PartitionInfo {
+                id: partition.id(),
+                leader: Some(partition.leader()).filter(|&leader| leader >= 0),
+                replicas: partition.replicas().to_vec(),
+                in_sync: partition.isr().to_vec(),
+            })
+            .collect();
+        partitions.sort_by_key(|partition| partition.id);
+        let failure = topic.error().map(|code| {
+            Failure::from_code(code.into(), "")
+                .reworded(FailureKind::NotFound, || format!("topic {name} not found"))
+                .reworded(FailureKind::Denied, || format!("access to topic {name} is denied"))
+        });
+        Self { name: name.into(), partitions, failure }
+    }
+}
+
+/// Refuses what Kafka would, before librdkafka sees it: some such names make it panic.
+pub fn check_topic_name(name: &str) -> Result<(), Failure> {
+    let legal = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
+    if (1..=249).contains(&name.len()) && name.bytes().all(legal) && !matches!(name, "." | "..") {
+        return Ok(());
+    }
+    let shown = text::escape(name);
+    let message = format!(
+        "\"{}\" is not a topic name: use 1 to 249 letters, digits, dots, underscores and hyphens",
+        text::truncate(&shown, 60)
+    );
+    Err(Failure::new(FailureKind::Invalid, message))
+}
+
+pub struct Admin {
+    pub(super) client: Consumer,
+    pub(super) timeout: Duration,
+}
+
+impl Admin {
+    pub(super) fn new(client: Consumer, timeout: Duration) -> Self {
+        Self { client, timeout }
+    }
+
+    /// The topic called `name`, or all that the user may see, in order of name.
+    pub fn metadata(&self, name: Option<&str>, cancel: &Cancel) -> Result<Vec<TopicInfo>, Failure> {
+        name.map(check_topic_name).transpose()?;
+        let (client, name, timeout) = (self.client.share(), name.map(str::to_owned), self.timeout);
+        let (reply, replies) = mpsc::channel();
+        // The call cannot be interrupted, so it gets a thread that can be left behind.
+        let ask = move || {
+            let metadata = client.fetch_metadata(name.as_deref(), timeout);
+            _ = reply.send(metadata.map(|all| all.topics().iter().map(TopicInfo::from_metadata).collect()));
+        };
+        thread::Builder::new().name("kafka-metadata".into()).spawn(ask).map_err(|error| no_thread(&error))?;
+
+        let answer = self.wait(cancel, |wait| replies.recv_timeout(wait).ok())?;
+        // Any broker can answer this call, so it tells the state of the link.
+        let health = &self.listener().health;
+        let mut topics: Vec<TopicInfo> = answer.map_err(|error| {
+            let failure = self.explained(error.into());
+            health.set_link(Link::Down(failure.clone()));
+            failure
+        })?;
+        health.set_link(Link::Up);
+        topics.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(topics)
+    }
+
+    /// The bounds of every partition of `topics`.
+    pub fn bounds(&self, topics: &[TopicInfo], cancel: &Cancel) -> PerPartition<Bounds> {
+        let mut all = PerPartition::new();
+        let mut led = Vec::new();
+        for topic in topics {
+            for info in &topic.partitions {
+                let partition = Partition::new(Arc::clone(&topic.name), info.id);
+                if info.leader.is_some() {
+                    led.push(partition);
+                } else {
+                    // Asking would make the other partitions wait for a leader too.
+                    let failure = Failure::new(FailureKind::Unreachable, "the partition has no leader");
+                    all.insert(partition, Err(failure));
+                }
+            }
+        }
+        all.extend(self.bounds_of(&led, cancel));
+        all
+    }
+
+    pub fn bounds_of(&self, partitions: &[Partition], cancel: &Cancel) -> PerPartition<Bounds> {
+        let [starts, stables, ends] =
+            self.list_offsets(partitions, [Wanted::Start, Wanted::Stable, Wanted::End], cancel);
+        let bounds =
+            |start: Result<i64, Failure>, stable: Result<i64, Failure>, end: Result<i64, Failure>| {
+                // The three answers are not of one instant, and the log only grows.
+                let (start, stable, end) = (start?, stable?, end?);
+                let stable = stable.max(start);
+                Ok(Bounds { start, stable, end: end.max(stable) })
+            };
+        (starts.into_iter().zip(stables.into_values()).zip(ends.into_values()))
+            .map(|(((partition, start), stable), end)| (partition, bounds(start, stable, end)))
+            .collect()
+    }
+
+    /// In each partition, the first offset whose time is `time` or later, if the broker knows one.
+    pub fn offsets_at(
+        &self,
+        partitions: &[Partition],
+        time: i64,
+        cancel: &Cancel,
+    ) -> PerPartition<Option<i64>> {
+        let [offsets] = self.list_offsets(partitions, [Wanted::At(time)], cancel);
+        let found = |offset| Some(offset).filter(|&offset| offset >= 0);
+        offsets.into_iter().map(|(partition, offset)| (partition, offset.map(found))).collect()
+    }
+
+    /// Polls until there is an answer, the caller cancels, or every broker has plainly refused us.
+    pub(super) fn wait<T>(
+        &self,
+        cancel: &Cancel,
+        mut poll: impl FnMut(Duration) -> Option<T>,
+    ) -> Result<T, Failure> {
+        let (started, listener) = (Instant::now(), self.listener());
+        let mut outages = listener.outages();
+        loop {
+            cancel.check()?;
+            if let Some(answer) = poll(GLANCE) {
+                return Ok(answer);
+            }
+            if started.elapsed() < GRACE {
+                outages = listener.outages();
+            } else if listener.outages() > outages || started.elapsed() > self.timeout + GRACE {
+                let failure = listener.health.silence(self.timeout);
+                listener.health.set_link(Link::Down(failure.clone()));
+                return Err(failure);
+            }
+        }
+    }
+
+    /// Gives a generic time-out the cause that the client has learnt.
+    pub(super) fn explained(&self, failure: Failure) -> Failure {
+        failure.reworded(FailureKind::Unreachable, || self.listener().health.silence(self.timeout).message)
+    }
+
+    pub(super) fn listener(&self) -> &Listener {
+        self.client.context()
+    }
+}

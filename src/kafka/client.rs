@@ -1,0 +1,112 @@
+//! Making clients, and keeping their events served.
+
+use std::ops::Deref;
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use rdkafka::consumer::BaseConsumer;
+use tokio::sync::watch;
+
+use super::health::{Health, Listener};
+use super::{Admin, Cancel, Failure, FailureKind, Fetch, Isolation, Link, Producer, Reader, settings};
+use crate::config::Connection;
+
+const POLL: Duration = Duration::from_millis(500);
+
+/// The source of one cluster's clients. None of its calls waits for the network.
+pub struct Cluster {
+    connection: Connection,
+    health: Arc<Health>,
+}
+
+impl Cluster {
+    pub fn new(connection: Connection) -> Self {
+        Self { connection, health: Arc::new(Health::new()) }
+    }
+
+    pub fn connection(&self) -> &Connection {
+        &self.connection
+    }
+
+    pub fn link(&self) -> watch::Receiver<Link> {
+        self.health.link()
+    }
+
+    /// The failure of a read that the broker left waiting for the whole time-out.
+    pub fn silence(&self) -> Failure {
+        self.health.silence(self.connection.timeout)
+    }
+
+    /// It is a consumer without a group, since rdkafka's admin client never learns why a connection failed.
+    pub fn admin(&self) -> Result<Admin, Failure> {
+        Ok(Admin::new(self.consumer(Fetch::Small, Isolation::Uncommitted)?, self.connection.timeout))
+    }
+
+    pub fn reader(&self, fetch: Fetch, isolation: Isolation) -> Result<Reader, Failure> {
+        Ok(Reader::new(self.consumer(fetch, isolation)?))
+    }
+
+    pub fn producer(&self) -> Result<Producer, Failure> {
+        Producer::new(&settings::producer(&self.connection)?, self.listener())
+    }
+
+    fn consumer(&self, fetch: Fetch, isolation: Isolation) -> Result<Consumer, Failure> {
+        let config = settings::reader(&self.connection, fetch, isolation);
+        let consumer: BaseConsumer<Listener> = config.create_with_context(self.listener())?;
+        // What `poll` returns, the listener has already seen.
+        Polled::start(consumer, |consumer, wait| drop(consumer.poll(wait)))
+    }
+
+    fn listener(&self) -> Listener {
+        Listener::new(Arc::clone(&self.health))
+    }
+}
+
+pub(super) type Consumer = Polled<BaseConsumer<Listener>>;
+
+/// A client with a thread that serves its events. That thread also destroys it, which can block.
+pub(super) struct Polled<C> {
+    client: Arc<C>,
+    /// Declared after `client`, so that the thread's reference outlives this one.
+    _stop: Stop,
+}
+
+struct Stop(Cancel);
+
+impl Drop for Stop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
+impl<C: Send + Sync + 'static> Polled<C> {
+    pub fn start(client: C, poll: fn(&C, Duration)) -> Result<Self, Failure> {
+        let (client, stop) = (Arc::new(client), Cancel::default());
+        let polled = Self { client: Arc::clone(&client), _stop: Stop(stop.clone()) };
+        let serve = move || {
+            while !stop.is_cancelled() {
+                poll(&client, POLL);
+            }
+        };
+        thread::Builder::new().name("kafka-events".into()).spawn(serve).map_err(|error| no_thread(&error))?;
+        Ok(polled)
+    }
+
+    /// For a call that may outlive its caller's patience.
+    pub fn share(&self) -> Arc<C> {
+        Arc::clone(&self.client)
+    }
+}
+
+impl<C> Deref for Polled<C> {
+    type Target = C;
+
+    fn deref(&self) -> &C {
+        &self.client
+    }
+}
+
+pub(super) fn no_thread(error: &std::io::Error) -> Failure {
+    Failure::new(FailureKind::Other, format!("cannot start a thread: {error}"))
+}

@@ -1,0 +1,15 @@
+//! The calls that rdkafka lacks, or makes unsafely or slowly. This is all of Ottla's unsafe code.
+
+#![expect(unsafe_code, reason = "this module wraps librdkafka's C interface")]
+
+mod call;
+mod commit;
+pub mod groups;
+mod message;
+pub mod mock;
+pub mod offsets;
+mod owned;
+pub mod produce;
+pub mod reader;
+pub mod topic;
+pub mod topics;

@@ -1,0 +1,209 @@
+//! Sending records. Every record gets exactly one outcome, after the broker's answer.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use rdkafka::config::RDKafkaLogLevel;
+use rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
+use rdkafka::message::{BorrowedMessage, DeliveryResult, Message};
+use rdkafka::producer::{BaseProducer, Producer as _, ProducerContext};
+use rdkafka::{ClientConfig, ClientContext, Timestamp};
+
+use super::client::Polled;
+use super::ffi::produce::{self, Refused};
+use super::ffi::topic::Topic;
+use super::health::Listener;
+use super::{Failure, FailureKind};
+use crate::record::{Outgoing, Partition};
+use crate::time;
+
+/// The most that one sender leaves unacknowledged, which bounds its memory.
+const UNACKNOWLEDGED_BYTES: usize = 32 << 20;
+const RECORD_OVERHEAD: usize = 256;
+const BREATH: Duration = Duration::from_millis(1);
+/// librdkafka's mock cluster gives this as the time of every append.
+const MOCK_APPEND_TIME: i64 = 1234;
+
+/// The broker's word that a record is in the log.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Receipt {
+    pub partition: Partition,
+    /// Unknown with `acks=0`.
+    pub offset: Option<i64>,
+    pub timestamp: Option<i64>,
+    pub key_size: Option<usize>,
+    pub value_size: Option<usize>,
+    pub latency: Duration,
+}
+
+/// Takes each record's number, counted from 0 in order of sending, and its outcome.
+pub type Outcomes = Box<dyn Fn(u64, Result<Receipt, Failure>) + Send + Sync>;
+
+/// Clones share one client.
+#[derive(Clone)]
+pub struct Producer(Arc<Polled<BaseProducer<Courier>>>);
+
+impl Producer {
+    pub(super) fn new(config: &ClientConfig, listener: Listener) -> Result<Self, Failure> {
+        let producer: BaseProducer<Courier> = config.create_with_context(Courier(listener))?;
+        Ok(Self(Arc::new(Polled::start(producer, BaseProducer::poll)?)))
+    }
+
+    pub fn sender(&self, topic: &Arc<str>, outcomes: Outcomes) -> Result<Sender, Failure> {
+        let ledger = Ledger {
+            topic: Arc::clone(topic),
+            outcomes,
+            settled: AtomicU64::new(0),
+            bytes: AtomicUsize::new(0),
+        };
+        let topic = Topic::open(self.0.client(), topic)?;
+        Ok(Sender { topic, ledger: Arc::new(ledger), sent: 0, _producer: self.clone() })
+    }
+}
+
+/// A stream of records to one topic. Dropping it waits for their outcomes.
+pub struct Sender {
+    /// Declared before the producer, which must outlive it.
+    topic: Topic,
+    ledger: Arc<Ledger>,
+    sent: u64,
+    _producer: Producer,
+}
+
+impl Sender {
+    /// Queues a record, first waiting while too much is unacknowledged.
+    pub fn send(&mut self, record: &Outgoing) {
+        let length = |bytes: Option<&[u8]>| bytes.map_or(0, <[u8]>::len);
+        let weight =
+            RECORD_OVERHEAD + length(record.key) + length(record.value) + record.headers.haystack().len();
+        while self.ledger.bytes.load(Ordering::Relaxed) > UNACKNOWLEDGED_BYTES {
+            std::thread::sleep(BREATH);
+        }
+        self.ledger.bytes.fetch_add(weight, Ordering::Relaxed);
+        let timestamp = record.timestamp.unwrap_or_else(time::now);
+        let mut pending = Box::new(Pending {
+            ledger: Arc::clone(&self.ledger),
+            number: self.sent,
+            weight,
+            timestamp,
+            queued: Instant::now(),
+        });
+        self.sent += 1;
+        if timestamp == 0 {
+            let message =
+                "a timestamp of 0 cannot be sent: the client library would replace it with the time now";
+            return pending.settle(Err(Failure::new(FailureKind::Invalid, message)));
+        }
+        loop {
+            match produce::enqueue(&self.topic, record, timestamp, pending) {
+                Ok(()) => return,
+                Err(Refused { code: Code::QueueFull, opaque }) => pending = opaque,
+                Err(Refused { code, opaque }) => return opaque.settle(Err(self.ledger.refusal(code))),
+            }
+            std::thread::sleep(BREATH);
+        }
+    }
+
+    /// Waits for every record's outcome.
+    pub fn finish(self) {}
+}
+
+impl Drop for Sender {
+    fn drop(&mut self) {
+        // The client's `message.timeout.ms` bounds this wait.
+        while self.ledger.settled.load(Ordering::Acquire) < self.sent {
+            std::thread::sleep(BREATH);
+        }
+    }
+}
+
+/// What one sender is still owed.
+struct Ledger {
+    topic: Arc<str>,
+    outcomes: Outcomes,
+    settled: AtomicU64,
+    bytes: AtomicUsize,
+}
+
+impl Ledger {
+    fn refusal(&self, code: Code) -> Failure {
+        let topic = &self.topic;
+        match code {
+            Code::MessageSizeTooLarge => Failure::new(
+                FailureKind::Invalid,
+                format!("the record is too large for topic {topic} (see its max.message.bytes)"),
+            ),
+            _ => Failure::from_code(code, "")
+                .reworded(FailureKind::Denied, || format!("Write is denied on topic {topic}")),
+        }
+    }
+}
+
+/// Travels with a record until its outcome is known.
+struct Pending {
+    ledger: Arc<Ledger>,
+    number: u64,
+    weight: usize,
+    timestamp: i64,
+    queued: Instant,
+}
+
+impl Pending {
+    fn receipt(&self, message: &BorrowedMessage) -> Receipt {
+        let timestamp = match message.timestamp() {
+            Timestamp::LogAppendTime(appended) if appended != MOCK_APPEND_TIME => appended,
+            _ => self.timestamp,
+        };
+        Receipt {
+            partition: Partition::new(Arc::clone(&self.ledger.topic), message.partition()),
+            offset: Some(message.offset()).filter(|&offset| offset >= 0),
+            timestamp: Some(timestamp).filter(|&timestamp| timestamp != -1),
+            key_size: message.key().map(<[u8]>::len),
+            value_size: message.payload().map(<[u8]>::len),
+            latency: self.queued.elapsed(),
+        }
+    }
+
+    fn settle(&self, outcome: Result<Receipt, Failure>) {
+        (self.ledger.outcomes)(self.number, outcome);
+        self.ledger.bytes.fetch_sub(self.weight, Ordering::Relaxed);
+        self.ledger.settled.fetch_add(1, Ordering::Release);
+    }
+}
+
+/// Receives the producer's events.
+struct Courier(Listener);
+
+impl Courier {
+    fn failure(&self, pending: &Pending, error: &KafkaError, message: &BorrowedMessage) -> Failure {
+        let failure = (pending.ledger.refusal(error.rdkafka_error_code().unwrap_or(Code::Unknown)))
+            .reworded(FailureKind::Unreachable, || self.0.health.silence(pending.queued.elapsed()).message);
+        if produce::may_be_written(message) {
+            Failure::new(FailureKind::Unconfirmed, format!("the record may have been written: {failure}"))
+        } else {
+            failure
+        }
+    }
+}
+
+impl ClientContext for Courier {
+    fn log(&self, level: RDKafkaLogLevel, facility: &str, message: &str) {
+        self.0.log(level, facility, message);
+    }
+
+    fn error(&self, error: KafkaError, reason: &str) {
+        self.0.error(error, reason);
+    }
+}
+
+impl ProducerContext for Courier {
+    type DeliveryOpaque = Box<Pending>;
+
+    fn delivery(&self, result: &DeliveryResult, pending: Box<Pending>) {
+        pending.settle(match result {
+            Ok(message) => Ok(pending.receipt(message)),
+            Err((error, message)) => Err(self.failure(&pending, error, message)),
+        });
+    }
+}

@@ -1,0 +1,203 @@
+//! The client settings of each role: Ottla's defaults, then the user's, then those that keep
+//! Ottla's promises whatever the user's say.
+
+use std::collections::BTreeMap;
+
+use rdkafka::ClientConfig;
+use rdkafka::config::RDKafkaLogLevel;
+
+use super::{Failure, FailureKind};
+use crate::config::Connection;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Isolation {
+    /// Hides aborted transactions and stops at the first open one.
+    #[default]
+    Committed,
+    Uncommitted,
+}
+
+/// How a reader fetches. librdkafka fixes this when a client is made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fetch {
+    /// A few records from each of many partitions.
+    Small,
+    /// As much as can be processed.
+    Bulk,
+    /// Waits at the end of the log. That holds up the connection, so a tail has its own client.
+    Waiting,
+}
+
+/// librdkafka's second names, and the ones used here. With both set, either could win.
+const ALIASES: [(&str, &str); 10] = [
+    ("metadata.broker.list", "bootstrap.servers"),
+    ("request.required.acks", "acks"),
+    ("message.send.max.retries", "retries"),
+    ("delivery.timeout.ms", "message.timeout.ms"),
+    ("queue.buffering.max.ms", "linger.ms"),
+    ("compression.codec", "compression.type"),
+    ("max.in.flight", "max.in.flight.requests.per.connection"),
+    ("fetch.message.max.bytes", "max.partition.fetch.bytes"),
+    ("auto.commit.enable", "enable.auto.commit"),
+    ("sasl.mechanisms", "sasl.mechanism"),
+];
+
+/// Settings that would make a client a member of someone's group or transaction.
+const IDENTITIES: [&str; 5] =
+    ["group.id", "group.instance.id", "group.protocol", "group.remote.assignor", "transactional.id"];
+
+/// A broker's default limit on a request. Below it, the topic's own limit decides.
+const LARGEST_RECORD: &str = "104857600";
+
+struct Settings(BTreeMap<String, String>);
+
+impl Settings {
+    fn new(connection: &Connection) -> Self {
+        let canonical = |name: &str| {
+            let name = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, name)| name);
+            name.to_owned()
+        };
+        let user = connection.properties.iter().map(|(name, value)| (canonical(name), value.clone()));
+        let mut settings = Self(user.filter(|(name, _)| !IDENTITIES.contains(&name.as_str())).collect());
+        settings.default("client.id", "ottla");
+        // Half of the first is also the least time between two connections, which start-up waits for.
+        settings.default("reconnect.backoff.ms", "20");
+        settings.default("reconnect.backoff.max.ms", "1000");
+        settings.force("bootstrap.servers", &connection.brokers);
+        settings.force("allow.auto.create.topics", "false");
+        settings.force("enable.metrics.push", "false");
+        let own_roots = settings.0.keys().any(|name| name.starts_with("ssl.ca."))
+            || ["SSL_CERT_FILE", "SSL_CERT_DIR"].iter().any(|name| std::env::var_os(name).is_some());
+        if !own_roots {
+            // The bundled OpenSSL does not know where this system keeps its roots.
+            settings.force("ssl.ca.location", "probe");
+        }
+        settings
+    }
+
+    fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
+    }
+
+    fn default(&mut self, name: &str, value: &str) {
+        self.0.entry(name.to_owned()).or_insert_with(|| value.to_owned());
+    }
+
+    fn force(&mut self, name: &str, value: &str) {
+        self.0.insert(name.to_owned(), value.to_owned());
+    }
+
+    fn into_config(self) -> ClientConfig {
+        let mut config: ClientConfig = self.0.into_iter().collect();
+        config.set_log_level(RDKafkaLogLevel::Info);
+        config
+    }
+}
+
+pub(super) fn reader(connection: &Connection, fetch: Fetch, isolation: Isolation) -> ClientConfig {
+    let mut settings = Settings::new(connection);
+    // A reply is unpacked whole, at some hundred bytes a record, so its size bounds our memory.
+    let (partition_bytes, reply_bytes, wait_ms) = match fetch {
+        Fetch::Small => ("65536", "2097152", "10"),
+        Fetch::Bulk => ("1048576", "1048576", "10"),
+        Fetch::Waiting => ("1048576", "1048576", "250"),
+    };
+    settings.default("max.partition.fetch.bytes", partition_bytes);
+    settings.default("fetch.max.bytes", reply_bytes);
+    settings.default("queued.min.messages", "20000");
+    settings.default("queued.max.messages.kbytes", "8192");
+    settings.default("fetch.queue.backoff.ms", "1");
+    settings.default("fetch.error.backoff.ms", "100");
+    settings.0.remove("message.max.bytes");
+    settings.force("fetch.wait.max.ms", wait_ms);
+    settings.force("fetch.min.bytes", "1");
+    settings.force("enable.auto.commit", "false");
+    settings.force("enable.auto.offset.store", "false");
+    settings.force("enable.partition.eof", "true");
+    settings.force("auto.offset.reset", "error");
+    settings.force(
+        "isolation.level",
+        match isolation {
+            Isolation::Committed => "read_committed",
+            Isolation::Uncommitted => "read_uncommitted",
+        },
+    );
+    settings.into_config()
+}
+
+pub(super) fn producer(connection: &Connection) -> Result<ClientConfig, Failure> {
+    let mut settings = Settings::new(connection);
+    settings.default("partitioner", "murmur2_random");
+    if settings.get("partitioner") != Some("murmur2_random") {
+        let message = "client setting partitioner: Ottla places keys as Java does, with murmur2_random";
+        return Err(Failure::new(FailureKind::Invalid, message));
+    }
+    settings.default("acks", "all");
+    let in_flight =
+        settings.get("max.in.flight.requests.per.connection").and_then(|count| count.parse().ok());
+    let idempotent = matches!(settings.get("acks"), Some("all" | "-1"))
+        && settings.get("retries") != Some("0")
+        && in_flight.is_none_or(|count: u32| count <= 5);
+    settings.default("enable.idempotence", &idempotent.to_string());
+    settings.default("message.max.bytes", LARGEST_RECORD);
+    settings.default("queue.buffering.max.kbytes", "131072");
+    // A record's time runs while it queues behind others, so it gets more than a silent broker does.
+    settings.default("message.timeout.ms", &(connection.timeout.as_millis() * 3).min(900_000).to_string());
+    settings.force("delivery.report.only.error", "false");
+    Ok(settings.into_config())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with(properties: &[(&str, &str)]) -> Connection {
+        let properties = properties.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+        Connection { properties, ..Connection::new("127.0.0.1:1") }
+    }
+
+    #[test]
+    fn no_setting_makes_a_reader_join_commit_or_create() {
+        let connection = with(&[
+            ("group.id", "billing"),
+            ("auto.commit.enable", "true"),
+            ("allow.auto.create.topics", "true"),
+            ("auto.offset.reset", "latest"),
+        ]);
+        let config = reader(&connection, Fetch::Bulk, Isolation::Committed);
+        assert_eq!(config.get("group.id"), None);
+        assert_eq!(config.get("auto.commit.enable"), None);
+        assert_eq!(config.get("enable.auto.commit"), Some("false"));
+        assert_eq!(config.get("allow.auto.create.topics"), Some("false"));
+        assert_eq!(config.get("auto.offset.reset"), Some("error"));
+    }
+
+    #[test]
+    fn idempotence_gives_way_to_settings_that_rule_it_out() {
+        let idempotent =
+            |properties| producer(&with(properties)).unwrap().get("enable.idempotence") == Some("true");
+        assert!(idempotent(&[]));
+        assert!(!idempotent(&[("request.required.acks", "1")]));
+        assert!(!idempotent(&[("retries", "0")]));
+        assert!(!idempotent(&[("max.in.flight", "6")]));
+    }
+
+    #[test]
+    fn a_refused_setting_is_named_without_its_value() {
+        for name in ["sasl.jaas.config", "security.protocol", "sasl.pasword"] {
+            let config = reader(&with(&[(name, "hunter2")]), Fetch::Small, Isolation::Committed);
+            let failure = Failure::from(config.create_native_config().err().unwrap());
+            assert!(failure.message.contains(name) && !failure.message.contains("hunter2"), "{failure}");
+        }
+    }
+
+    #[test]
+    fn every_codec_and_sign_in_method_is_built_in() {
+        let features = ClientConfig::new().create_native_config().unwrap().get("builtin.features").unwrap();
+        for feature in
+            ["gzip", "snappy", "lz4", "zstd", "ssl", "sasl_plain", "sasl_scram", "sasl_oauthbearer"]
+        {
+            assert!(features.split(',').any(|built| built == feature), "{feature} is not in {features}");
+        }
+    }
+}
