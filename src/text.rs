@@ -7,7 +7,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 /// The most bytes that one cell of a cut text may cost. A long joined emoji takes about 18.
-pub const MAX_BYTES_PER_CELL: usize = 32;
+const MAX_BYTES_PER_CELL: usize = 32;
 
 /// Whether a terminal would act on this character, or reorder or break the line at it.
 fn is_unsafe(c: char) -> bool {
@@ -101,6 +101,12 @@ pub fn grouped(n: i64) -> String {
         out.push(digit);
     }
     out
+}
+
+/// Reads `833120` or `833,120`.
+pub fn parse_count(text: &str) -> Option<i64> {
+    let count = text.replace(',', "").parse().ok().filter(|&count| count >= 0)?;
+    (text.bytes().all(|byte| byte.is_ascii_digit()) || grouped(count) == text).then_some(count)
 }
 
 /// `0.4`, `37`, `1.2k`, `12k`, `5.0M`: at most four cells and a sign.

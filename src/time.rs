@@ -6,7 +6,7 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime, civil};
 
-use crate::text::{escape, truncate};
+use crate::text::{escape, parse_count, truncate};
 
 const UNITS: [(&str, i64); 5] = [("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1)];
 const TIME_FORMS: &str = "15m, 09:00, 2027-01-02 09:00, 2027-01-02T09:00Z or @EPOCH_MS";
@@ -173,12 +173,6 @@ impl Point {
             TimeError::new(text, "a position", &format!("start, end, an offset, {TIME_FORMS}"))
         })
     }
-}
-
-/// Reads `833120` or `833,120`.
-fn parse_count(text: &str) -> Option<i64> {
-    let count = text.replace(',', "").parse().ok().filter(|&count| count >= 0)?;
-    (text.bytes().all(|byte| byte.is_ascii_digit()) || crate::text::grouped(count) == text).then_some(count)
 }
 
 #[cfg(test)]

@@ -30,11 +30,26 @@ fn head_line(head: &[u8], format: Option<Format>, cells: usize) -> String {
     // The cut may have split one character.
     if format == Some(Format::Hex) || head.len() - text.len() >= char::MAX_LEN_UTF8 {
         hex_line(head, cells)
-    } else if format != Some(Format::Text) && opens_container(without_mark(text)) {
+    } else if format != Some(Format::Text) && starts_as_json(without_mark(text)) {
         json_line(without_mark(text), cells)
     } else {
         text_line(text, cells)
     }
+}
+
+fn starts_as_json(head: &str) -> bool {
+    use jiter::JsonErrorType::{
+        EofWhileParsingList, EofWhileParsingObject, EofWhileParsingString, EofWhileParsingValue,
+    };
+    let is_cut_short = |error: jiter::JiterError| {
+        matches!(
+            error.error_type,
+            jiter::JiterErrorType::JsonError(
+                EofWhileParsingList | EofWhileParsingObject | EofWhileParsingString | EofWhileParsingValue
+            )
+        )
+    };
+    opens_container(head) && json::check(head).err().is_none_or(is_cut_short)
 }
 
 fn json_line(json: &str, cells: usize) -> String {
@@ -57,19 +72,28 @@ fn hex_line(bytes: &[u8], cells: usize) -> String {
     format!("0x{}", text::hex(&bytes[..bytes.len().min(cells)]))
 }
 
-/// A header's value as one safe line. Binary is hex, and 4 or 8 bytes of it are also read as a
-/// big-endian integer, which is how frameworks write partitions, offsets and times.
+/// A header's value as one safe line: text, or else hex with any integer reading.
 pub fn header_text(value: Option<&[u8]>) -> String {
     let Some(bytes) = value else { return "∅".into() };
-    let integer = match bytes.len() {
-        4 => bytes.try_into().map(i32::from_be_bytes).map(i64::from).ok(),
-        _ => bytes.try_into().map(i64::from_be_bytes).ok(),
-    };
-    // A small integer is valid UTF-8 too, but text seldom holds such controls.
-    let is_binary = |text: &str| text.contains(|c: char| c.is_ascii_control() && !"\t\r\n\x1b".contains(c));
-    match (str::from_utf8(bytes), integer) {
-        (Ok(text), _) if !is_binary(text) => text_line(text, usize::MAX),
-        (_, Some(integer)) => format!("{} ({integer})", hex_line(bytes, usize::MAX)),
-        (_, None) => hex_line(bytes, usize::MAX),
+    match (header_as_text(bytes), header_integer(bytes)) {
+        (Some(text), _) => text_line(text, usize::MAX),
+        (None, Some(integer)) => format!("{} ({integer})", hex_line(bytes, usize::MAX)),
+        (None, None) => hex_line(bytes, usize::MAX),
     }
+}
+
+/// A binary header of 4 or 8 bytes as a big-endian integer, which is how frameworks write
+/// partitions, offsets and times.
+pub fn header_integer(bytes: &[u8]) -> Option<i64> {
+    let integer = match bytes.len() {
+        4 => i32::from_be_bytes(bytes.try_into().ok()?).into(),
+        _ => i64::from_be_bytes(bytes.try_into().ok()?),
+    };
+    header_as_text(bytes).is_none().then_some(integer)
+}
+
+fn header_as_text(bytes: &[u8]) -> Option<&str> {
+    // A small integer is valid UTF-8 too, but text seldom holds such controls.
+    let is_binary = |c: char| c.is_ascii_control() && !"\t\r\n\x1b".contains(c);
+    str::from_utf8(bytes).ok().filter(|text| !text.contains(is_binary))
 }

@@ -1,16 +1,18 @@
 //! From a record's bytes to something that can be read: JSON, text or plain bytes.
 
 mod display;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::str::FromStr;
 
-pub use display::{header_text, preview};
+pub use display::{header_integer, header_text, preview};
 
 use crate::record::RecordRef;
 use crate::{json, text};
 
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {

@@ -3,6 +3,8 @@
 
 mod path;
 mod string;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 pub use path::{Path, Step, select};
@@ -27,6 +29,7 @@ pub fn is_space(byte: u8) -> bool {
 }
 
 /// `bytes` from the first that is not white space.
+#[inline]
 pub fn skip_space(bytes: &[u8]) -> &[u8] {
     &bytes[bytes.iter().take_while(|&&byte| is_space(byte)).count()..]
 }

@@ -1,0 +1,135 @@
+//! Tests records against a query, on their borrowed bytes.
+//!
+//! Nearly every record of a search fails, so failing is what must be cheap. A first pass answers
+//! what it can without checking any JSON; only a record that it leaves open is decoded.
+
+use std::cell::OnceCell;
+
+use super::expr::{Condition, Expr, FieldTest};
+use super::needle::Needle;
+use super::predicate::{Found, Predicate};
+use super::prefilter::has_escapes;
+use crate::codec::{self, Body, Decoder, Part};
+use crate::json;
+use crate::record::RecordRef;
+
+pub struct Matcher {
+    expr: Expr,
+    tester: Tester,
+}
+
+impl Matcher {
+    pub(super) fn new(expr: Expr, decoder: Decoder) -> Self {
+        Self { expr, tester: Tester { decoder, scratch: Vec::new() } }
+    }
+
+    #[inline]
+    pub fn matches(&mut self, record: &RecordRef<'_>) -> bool {
+        let verdict = self.expr.judge(&mut |condition| self.tester.glance(condition, record));
+        verdict.unwrap_or_else(|| self.matches_decoded(record))
+    }
+
+    #[inline(never)]
+    fn matches_decoded(&mut self, record: &RecordRef<'_>) -> bool {
+        let bodies = [OnceCell::new(), OnceCell::new()];
+        let tester = &mut self.tester;
+        let verdict = self.expr.judge(&mut |condition| {
+            let Condition::Field(test) = condition else { return tester.glance(condition, record) };
+            match bodies[test.part as usize].get_or_init(|| tester.decoder.decode(record, test.part).body) {
+                Body::Json(document) => Some(tester.field_passes(test, document)),
+                _ => Some(false),
+            }
+        });
+        verdict == Some(true)
+    }
+}
+
+struct Tester {
+    decoder: Decoder,
+    /// Holds text with its escapes undone.
+    scratch: Vec<u8>,
+}
+
+impl Tester {
+    /// Whether `condition` holds; `None` for a field test that the prefilter lets through.
+    #[inline]
+    fn glance(&mut self, condition: &Condition, record: &RecordRef<'_>) -> Option<bool> {
+        Some(match condition {
+            Condition::Within(measure, range) => {
+                measure.of(record).is_some_and(|n| range.contains(&n.into()))
+            }
+            Condition::Topic(predicate) => predicate.accepts(Found::Text(record.partition.topic.as_bytes())),
+            Condition::Text(needle) => {
+                self.part_holds(needle, record, Part::Value)
+                    || self.part_holds(needle, record, Part::Key)
+                    || headers_hold(needle, record)
+            }
+            Condition::Whole(part, Predicate::Finds(needle)) => self.part_holds(needle, record, *part),
+            Condition::Whole(part, predicate) => predicate.accepts(
+                self.decoder.searchable(record, *part).as_deref().map_or(Found::Absent, Found::Text),
+            ),
+            Condition::Header(name, predicate) => {
+                let mut named = record.headers.filter(|header| header.name == name.as_bytes());
+                named.any(|header| header_passes(header.value, predicate))
+            }
+            Condition::Field(test) => {
+                let document = self.decoder.searchable(record, test.part);
+                if document.is_some_and(|document| test.prefilter.may_pass(&document, &test.predicate)) {
+                    return None;
+                }
+                false
+            }
+        })
+    }
+
+    /// Searches a part as it is written and, if it is JSON, with its escapes undone.
+    #[inline]
+    fn part_holds(&mut self, needle: &Needle, record: &RecordRef<'_>, part: Part) -> bool {
+        let Some(bytes) = self.decoder.searchable(record, part) else { return false };
+        needle.is_in(&bytes)
+            || (has_escapes(&bytes)
+                && needle.is_in(json::unescape(&bytes, &mut self.scratch))
+                && matches!(self.decoder.decode(record, part).body, Body::Json(_)))
+    }
+
+    fn field_passes(&mut self, test: &FieldTest, document: &str) -> bool {
+        let mut passes = false;
+        json::select(document, &test.path, |value| {
+            passes = passes || self.value_passes(value, &test.predicate);
+        });
+        passes
+    }
+
+    fn value_passes(&mut self, value: &str, predicate: &Predicate) -> bool {
+        match value.as_bytes() {
+            [b'"', escaped @ .., b'"'] => {
+                predicate.accepts(Found::Text(json::unescape(escaped, &mut self.scratch)))
+            }
+            [b'{' | b'[', ..] => {
+                self.scratch.clear();
+                json::minify(value, &mut self.scratch);
+                predicate.accepts(Found::Json(&self.scratch))
+                    || matches!(predicate, Predicate::Finds(needle)
+                        if needle.is_in(json::unescape(value.as_bytes(), &mut self.scratch)))
+            }
+            scalar => predicate.accepts(Found::Json(scalar)),
+        }
+    }
+}
+
+#[inline]
+fn headers_hold(needle: &Needle, record: &RecordRef<'_>) -> bool {
+    let mut headers = record.headers;
+    // A hit in the block may straddle two headers, or take in the length between them.
+    needle.is_in(headers.haystack())
+        && headers
+            .any(|header| needle.is_in(header.name) || header.value.is_some_and(|value| needle.is_in(value)))
+}
+
+/// A binary header that is shown with an integer reading is compared with numbers by that reading.
+fn header_passes(value: Option<&[u8]>, predicate: &Predicate) -> bool {
+    match value.filter(|_| predicate.is_numeric()).and_then(codec::header_integer) {
+        Some(integer) => predicate.accepts(Found::Json(itoa::Buffer::new().format(integer).as_bytes())),
+        None => predicate.accepts(value.map_or(Found::Absent, Found::Text)),
+    }
+}
