@@ -1,1 +1,57 @@
+//! Everything that Ottla does with a cluster, as blocking calls that both fronts share.
+//!
+//! Looking changes nothing. Whatever writes is a method of [`Writer`], and [`Engine::writer`] is
+//! the only way to get one.
+
 pub mod lag;
+mod pool;
+mod read;
+pub mod render;
+mod topics;
+mod writer;
+
+use std::sync::Arc;
+
+use tokio::sync::watch;
+
+use crate::config::Connection;
+use crate::kafka::{Admin, Cluster};
+pub use crate::kafka::{
+    Bounds, Cancel, CancelOnDrop, Failure, FailureKind, Isolation, Link, NewTopic, PartitionInfo,
+    PerPartition, Receipt, Sender, TopicInfo,
+};
+use pool::Pool;
+pub use read::*;
+pub use writer::{Writer, partition_for_key};
+
+/// One cluster. Clones share its clients, and dropping the last one does not block.
+#[derive(Clone)]
+pub struct Engine(Arc<Shared>);
+
+struct Shared {
+    cluster: Cluster,
+    admin: Admin,
+    pool: Pool,
+}
+
+impl Engine {
+    /// Refuses a bad setting, and starts to connect without waiting.
+    pub fn new(connection: Connection) -> Result<Self, Failure> {
+        let cluster = Cluster::new(connection);
+        let admin = cluster.admin()?;
+        Ok(Self(Arc::new(Shared { cluster, admin, pool: Pool::default() })))
+    }
+
+    pub fn connection(&self) -> &Connection {
+        self.0.cluster.connection()
+    }
+
+    /// Whether the cluster answered the latest call.
+    pub fn link(&self) -> watch::Receiver<Link> {
+        self.0.cluster.link()
+    }
+
+    fn admin(&self) -> &Admin {
+        &self.0.admin
+    }
+}

@@ -55,6 +55,15 @@ impl TopicInfo {
         self.name.starts_with('_')
     }
 
+    pub fn check_partition(&self, id: i32) -> Result<(), Failure> {
+        let (name, count) = (&self.name, self.partitions.len() as i32);
+        if (0..count).contains(&id) {
+            return Ok(());
+        }
+        let message = format!("topic {name} has no partition {id}; its last is {}", count - 1);
+        Err(Failure::new(FailureKind::NotFound, message))
+    }
+
     fn from_metadata(topic: &MetadataTopic) -> Self {
         let name = topic.name();
         let mut partitions: Vec<_> = (topic.partitions().iter())

@@ -17,6 +17,11 @@ impl Cancel {
         self.0.1.notify_all();
     }
 
+    /// A guard that cancels when it is dropped.
+    pub fn on_drop(self) -> CancelOnDrop {
+        CancelOnDrop(self)
+    }
+
     pub fn is_cancelled(&self) -> bool {
         *self.0.0.lock()
     }
@@ -30,5 +35,13 @@ impl Cancel {
         let mut cancelled = self.0.0.lock();
         self.0.1.wait_while_for(&mut cancelled, |cancelled| !*cancelled, duration);
         !*cancelled
+    }
+}
+
+pub struct CancelOnDrop(Cancel);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
     }
 }

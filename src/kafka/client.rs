@@ -9,7 +9,9 @@ use rdkafka::consumer::BaseConsumer;
 use tokio::sync::watch;
 
 use super::health::{Health, Listener};
-use super::{Admin, Cancel, Failure, FailureKind, Fetch, Isolation, Link, Producer, Reader, settings};
+use super::{
+    Admin, Cancel, CancelOnDrop, Failure, FailureKind, Fetch, Isolation, Link, Producer, Reader, settings,
+};
 use crate::config::Connection;
 
 const POLL: Duration = Duration::from_millis(500);
@@ -69,21 +71,13 @@ pub(super) type Consumer = Polled<BaseConsumer<Listener>>;
 pub(super) struct Polled<C> {
     client: Arc<C>,
     /// Declared after `client`, so that the thread's reference outlives this one.
-    _stop: Stop,
-}
-
-struct Stop(Cancel);
-
-impl Drop for Stop {
-    fn drop(&mut self) {
-        self.0.cancel();
-    }
+    _stop: CancelOnDrop,
 }
 
 impl<C: Send + Sync + 'static> Polled<C> {
     pub fn start(client: C, poll: fn(&C, Duration)) -> Result<Self, Failure> {
         let (client, stop) = (Arc::new(client), Cancel::default());
-        let polled = Self { client: Arc::clone(&client), _stop: Stop(stop.clone()) };
+        let polled = Self { client: Arc::clone(&client), _stop: stop.clone().on_drop() };
         let serve = move || {
             while !stop.is_cancelled() {
                 poll(&client, POLL);

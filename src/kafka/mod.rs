@@ -13,7 +13,7 @@ mod producer;
 mod settings;
 
 pub use admin::{Admin, Bounds, PartitionInfo, PerPartition, TopicInfo, check_topic_name};
-pub use cancel::Cancel;
+pub use cancel::{Cancel, CancelOnDrop};
 pub use client::Cluster;
 pub use failure::{Failure, FailureKind};
 pub use ffi::groups::*;

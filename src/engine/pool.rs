@@ -1,0 +1,106 @@
+//! Clients kept between requests, so that a page or a send does not pay for a connection.
+
+use std::collections::HashMap;
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::{Engine, Failure, Isolation, TopicInfo};
+use crate::kafka::{Fetch, Producer, Reader};
+
+/// Enough for a search, a page and a tail to follow one another without reconnecting.
+const MOST_IDLE: usize = 10;
+
+#[derive(Default)]
+pub(super) struct Pool(Mutex<Clients>);
+
+#[derive(Default)]
+struct Clients {
+    idle: Vec<((Fetch, Isolation), Reader)>,
+    producer: Option<Producer>,
+    partition_counts: HashMap<Arc<str>, usize>,
+    /// Rises whenever the clients made so far go out of date.
+    generation: u64,
+}
+
+impl Pool {
+    /// A client takes minutes to notice that a topic has grown or been made anew. Until then it
+    /// would miss partitions and misplace keys, so such a change retires every client.
+    pub fn observe(&self, topics: &[TopicInfo]) {
+        let mut clients = self.0.lock();
+        let mut changed = false;
+        for topic in topics {
+            let count = topic.partitions.len();
+            changed |= clients
+                .partition_counts
+                .insert(Arc::clone(&topic.name), count)
+                .is_some_and(|old| old != count);
+        }
+        if changed {
+            clients.generation += 1;
+            clients.idle.clear();
+            clients.producer = None;
+        }
+    }
+}
+
+impl Engine {
+    pub(super) fn lease(&self, fetch: Fetch, isolation: Isolation) -> Result<Lease<'_>, Failure> {
+        let (pool, kind) = (&self.0.pool, (fetch, isolation));
+        let (idle, generation) = {
+            let mut clients = pool.0.lock();
+            let found = clients.idle.iter().rposition(|(idle, _)| *idle == kind);
+            (found.map(|index| clients.idle.remove(index).1), clients.generation)
+        };
+        let reader = idle.map_or_else(|| self.0.cluster.reader(fetch, isolation), Ok)?;
+        Ok(Lease { pool, kind, generation, reader: Some(reader), reusable: true })
+    }
+
+    pub(super) fn producer(&self) -> Result<Producer, Failure> {
+        let mut clients = self.0.pool.0.lock();
+        let producer = clients.producer.clone().map_or_else(|| self.0.cluster.producer(), Ok)?;
+        Ok(clients.producer.insert(producer).clone())
+    }
+}
+
+/// A reader that goes back to the pool when dropped.
+pub(super) struct Lease<'a> {
+    pool: &'a Pool,
+    kind: (Fetch, Isolation),
+    generation: u64,
+    reader: Option<Reader>,
+    reusable: bool,
+}
+
+impl Lease<'_> {
+    /// A reader that met a failure may remember it, so it is not used again.
+    pub fn distrust(&mut self) {
+        self.reusable = false;
+    }
+}
+
+impl Deref for Lease<'_> {
+    type Target = Reader;
+
+    fn deref(&self) -> &Reader {
+        self.reader.as_ref().expect("only `drop` takes the reader")
+    }
+}
+
+impl DerefMut for Lease<'_> {
+    fn deref_mut(&mut self) -> &mut Reader {
+        self.reader.as_mut().expect("only `drop` takes the reader")
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        let Some(mut reader) = self.reader.take() else { return };
+        reader.reset();
+        let mut clients = self.pool.0.lock();
+        if self.reusable && clients.generation == self.generation && clients.idle.len() < MOST_IDLE {
+            clients.idle.push((self.kind, reader));
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! The one read path: these offset ranges, through this filter, into this sink.
+//!
+//! A [`Plan`] fixes the ranges. A `scan` runs `worker`s over them, and `lanes` holds what they have
+//! read until the sink takes it. The sinks are unordered ([`Engine::fold`]), in order within each
+//! partition ([`Engine::dump`]) and merged by time ([`Merge`]). A tail follows on where a plan ends.
+//!
+//! [`Engine::fold`]: super::Engine::fold
+//! [`Engine::dump`]: super::Engine::dump
+
+mod lanes;
+mod merge;
+mod plan;
+mod report;
+mod scan;
+mod sinks;
+mod source;
+mod tail;
+mod worker;
+
+pub use lanes::Direction;
+pub use merge::{Merge, PageSize, Step};
+pub use plan::{Cursors, Edge, Plan, Range};
+pub use report::{Control, Coverage, Ending, Gap, Progress};
+pub use sinks::Stamp;
+pub use source::Source;
+pub use tail::Live;

@@ -1,0 +1,174 @@
+//! The sinks that need no merge: folds, dumps, and the first record of a range.
+
+use std::io;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::scan::{Collector, Scan};
+use super::{Control, Coverage, Direction, Ending, Plan, Range};
+use crate::engine::{Cancel, Engine, Failure, FailureKind};
+use crate::kafka::Fetch;
+use crate::record::RecordRef;
+
+/// When a record was written, and where in its partition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub offset: i64,
+    pub timestamp: Option<i64>,
+}
+
+impl Engine {
+    /// Folds the matches in no order. Each worker has a state of its own, for the caller to merge.
+    pub fn fold<T: Send>(
+        &self,
+        plan: &Plan,
+        control: &Control,
+        init: impl Fn() -> T + Sync,
+        step: impl Fn(&mut T, &RecordRef) + Sync,
+    ) -> (Vec<T>, Coverage) {
+        let scan = Scan::new(plan.clone(), Direction::Oldest);
+        let folder = || Folder { state: init(), step: &step };
+        let (folders, ending) =
+            scan.run(self, Fetch::Bulk, folder, || scan.drain(control, |_, _| Continue(())));
+        (folders.into_iter().map(|folder| folder.state).collect(), scan.coverage(ending))
+    }
+
+    /// Writes up to `limit` matches, in offset order within each partition. `render` runs on the
+    /// workers, and `write` gets whole records on the caller's thread. The coverage counts as
+    /// matched only what was written.
+    pub fn dump(
+        &self,
+        plan: &Plan,
+        control: &Control,
+        limit: Option<u64>,
+        render: impl Fn(&RecordRef, &mut Vec<u8>) + Sync,
+        mut write: impl FnMut(&[u8]) -> io::Result<()>,
+    ) -> io::Result<Coverage> {
+        let scan: Scan<Rendered> = Scan::new(plan.clone(), Direction::Oldest);
+        let limit = limit.unwrap_or(u64::MAX);
+        scan.lanes().demand = limit;
+        let (mut written, mut result) = (0, Ok(()));
+        let sink = || {
+            scan.drain(control, |_, piece| {
+                let Rendered { bytes, ends } = piece.output;
+                let count = (ends.len() as u64).min(limit - written);
+                if let Some(&end) = ends[..count as usize].last() {
+                    result = write(&bytes[..end]);
+                    written += count;
+                }
+                if result.is_ok() && written < limit { Continue(()) } else { Break(()) }
+            })
+        };
+        let (_, ending) = scan.run(self, Fetch::Bulk, || Renderer(&render), sink);
+        let mut coverage = scan.coverage(ending);
+        coverage.progress.matched = written;
+        result.map(|()| coverage)
+    }
+
+    /// The first committed record of each range, by small fetches. A range must end at or before
+    /// its partition's first open transaction.
+    pub fn first_records(&self, ranges: Vec<Range>, cancel: &Cancel) -> Vec<Result<Option<Stamp>, Failure>> {
+        let filled: Vec<bool> = ranges.iter().map(|range| range.start < range.end).collect();
+        let plan = Plan::of(ranges.into_iter().filter(|range| range.start < range.end).collect());
+        let mut found = self.first_matches(&plan, &Control::new(cancel.clone())).into_iter();
+        filled.into_iter().map(|filled| filled.then(|| found.next()).flatten().unwrap_or(Ok(None))).collect()
+    }
+
+    /// The first match in each of the plan's ranges.
+    pub(super) fn first_matches(
+        &self,
+        plan: &Plan,
+        control: &Control,
+    ) -> Vec<Result<Option<Stamp>, Failure>> {
+        let scan: Scan<Option<Stamp>> = Scan::new(plan.clone(), Direction::Oldest);
+        let mut found = vec![None; plan.ranges.len()];
+        let sink = || {
+            scan.drain(control, |lane, piece| {
+                found[lane] = found[lane].or(piece.output);
+                Continue(())
+            })
+        };
+        let (_, ending) = scan.run(self, Fetch::Small, || FirstMatch, sink);
+        let gaps = scan.coverage(ending).gaps;
+        let outcome = |(range, stamp): (&Range, Option<Stamp>)| {
+            // What retention has just taken is no longer anyone's first record.
+            let searched = range.start..stamp.map_or(range.end, |stamp| stamp.offset);
+            let hole = gaps.iter().filter(|gap| gap.partition == range.partition).find(|gap| {
+                gap.offsets.as_ref().is_none_or(|offsets| searched.contains(&offsets.start))
+                    && (stamp.is_none() || gap.failure.kind != FailureKind::OutOfRange)
+            });
+            match hole {
+                Some(gap) => Err(gap.failure.clone()),
+                None if stamp.is_none() && ending == Ending::Cancelled => {
+                    control.cancel.check().map(|()| None)
+                }
+                None => Ok(stamp),
+            }
+        };
+        plan.ranges.iter().zip(found).map(outcome).collect()
+    }
+}
+
+struct Folder<T, F> {
+    state: T,
+    step: F,
+}
+
+impl<T: Send, F: Fn(&mut T, &RecordRef) + Send> Collector for Folder<T, F> {
+    type Output = ();
+
+    #[inline]
+    fn collect(&mut self, (): &mut (), record: &RecordRef, matched: bool) -> ControlFlow<(), usize> {
+        if matched {
+            (self.step)(&mut self.state, record);
+        }
+        Continue(0)
+    }
+}
+
+#[derive(Default)]
+struct Rendered {
+    bytes: Vec<u8>,
+    /// Where each record ends in `bytes`.
+    ends: Vec<usize>,
+}
+
+struct Renderer<F>(F);
+
+impl<F: Fn(&RecordRef, &mut Vec<u8>) + Send> Collector for Renderer<F> {
+    type Output = Rendered;
+
+    #[inline]
+    fn collect(
+        &mut self,
+        output: &mut Rendered,
+        record: &RecordRef,
+        matched: bool,
+    ) -> ControlFlow<(), usize> {
+        if !matched {
+            return Continue(0);
+        }
+        let before = output.bytes.len();
+        (self.0)(record, &mut output.bytes);
+        output.ends.push(output.bytes.len());
+        Continue(output.bytes.len() - before + size_of::<usize>())
+    }
+}
+
+struct FirstMatch;
+
+impl Collector for FirstMatch {
+    type Output = Option<Stamp>;
+
+    fn collect(
+        &mut self,
+        output: &mut Option<Stamp>,
+        record: &RecordRef,
+        matched: bool,
+    ) -> ControlFlow<(), usize> {
+        if !matched {
+            return Continue(0);
+        }
+        *output = Some(Stamp { offset: record.offset, timestamp: record.timestamp });
+        Break(())
+    }
+}

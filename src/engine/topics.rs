@@ -1,0 +1,64 @@
+//! Finding topics and their offsets.
+
+use globset::Glob;
+
+use super::{Bounds, Cancel, Engine, Failure, FailureKind, PerPartition, TopicInfo};
+use crate::text;
+
+impl Engine {
+    /// Every topic that the user may see, in order of name.
+    pub fn topics(&self, cancel: &Cancel) -> Result<Vec<TopicInfo>, Failure> {
+        let topics = self.admin().metadata(None, cancel)?;
+        self.0.pool.observe(&topics);
+        Ok(topics)
+    }
+
+    /// A topic that exists and is not hidden from the user.
+    pub fn topic(&self, name: &str, cancel: &Cancel) -> Result<TopicInfo, Failure> {
+        let mut topics = self.admin().metadata(Some(name), cancel)?;
+        self.0.pool.observe(&topics);
+        let topic = topics
+            .pop()
+            .ok_or_else(|| Failure::new(FailureKind::NotFound, format!("topic {name} not found")))?;
+        topic.failure.clone().map_or(Ok(topic), Err)
+    }
+
+    /// The topics that names and globs stand for, in order of name. Each must find at least one.
+    pub fn find_topics(&self, patterns: &[String], cancel: &Cancel) -> Result<Vec<TopicInfo>, Failure> {
+        let is_glob = |pattern: &String| pattern.contains(['*', '?', '[', '{']);
+        let all = if patterns.iter().any(is_glob) { self.topics(cancel)? } else { Vec::new() };
+        let mut found = Vec::new();
+        for pattern in patterns {
+            if is_glob(pattern) {
+                found.extend(matching(&all, pattern)?);
+            } else {
+                found.push(self.topic(pattern, cancel)?);
+            }
+        }
+        found.sort_by(|a, b| a.name.cmp(&b.name));
+        found.dedup_by(|a, b| a.name == b.name);
+        Ok(found)
+    }
+
+    pub fn bounds(&self, topics: &[TopicInfo], cancel: &Cancel) -> PerPartition<Bounds> {
+        self.admin().bounds(topics, cancel)
+    }
+}
+
+/// As with hidden files in a shell, only a glob that starts with `_` finds internal topics.
+fn matching(all: &[TopicInfo], pattern: &str) -> Result<Vec<TopicInfo>, Failure> {
+    let shown = text::escape(pattern);
+    let glob = Glob::new(pattern)
+        .map_err(|error| {
+            Failure::new(FailureKind::Invalid, format!("topic pattern {shown}: {}", error.kind()))
+        })?
+        .compile_matcher();
+    let wanted = |topic: &&TopicInfo| {
+        glob.is_match(&*topic.name) && (pattern.starts_with('_') || !topic.is_internal())
+    };
+    let found: Vec<TopicInfo> = all.iter().filter(wanted).cloned().collect();
+    if found.is_empty() {
+        return Err(Failure::new(FailureKind::NotFound, format!("no topic matches {shown}")));
+    }
+    found.iter().find_map(|topic| topic.failure.clone()).map_or(Ok(found), Err)
+}
