@@ -1,0 +1,208 @@
+//! Reads groups' offsets from the cluster and remembers what it saw.
+//!
+//! Commits are read before end offsets: the other way round, a fast consumer would seem to be ahead
+//! of the log.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::firsts::Firsts;
+use super::tracked::{Pass, Reading, Tracked};
+use super::{GroupDescription, GroupLag, GroupList, GroupState, PartitionLag};
+use crate::engine::{Bounds, Cancel, Engine, Failure, FailureKind, PerPartition, TopicInfo};
+use crate::record::{Partition, Position};
+use crate::{text, time};
+
+/// How long the list of topics serves, unless a group names a partition that it lacks.
+const TOPICS_TTL: Duration = Duration::from_secs(30);
+const TOPICS_SHORTEST_TTL: Duration = Duration::from_secs(1);
+
+/// Whether a sample reads records, for time lag and to tell records from transaction markers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Times {
+    Read,
+    /// A later sample will; until then, no verdict that a record could overturn is given.
+    Later,
+    Never,
+}
+
+pub struct Sampler {
+    engine: Engine,
+    started: Instant,
+    groups: HashMap<Arc<str>, Tracked>,
+    firsts: Firsts,
+    topics: Vec<TopicInfo>,
+    topics_read: Option<Instant>,
+}
+
+impl Sampler {
+    /// The most groups to sample in one call, which bounds the requests in flight.
+    pub const BATCH: usize = 250;
+
+    pub fn new(engine: Engine) -> Self {
+        Self {
+            engine,
+            started: Instant::now(),
+            groups: HashMap::new(),
+            firsts: Firsts::default(),
+            topics: Vec::new(),
+            topics_read: None,
+        }
+    }
+
+    /// The cluster's groups and those that the connection watches, by name. Others are forgotten.
+    pub fn list(&mut self, cancel: &Cancel) -> Result<GroupList, Failure> {
+        let watched = &self.engine.connection().watched_groups;
+        let mut list = match self.engine.admin().list_groups(cancel) {
+            Err(failure) if failure.kind == FailureKind::Unsupported && !watched.is_empty() => {
+                GroupList::default()
+            }
+            listed => listed?,
+        };
+        list.names.extend(watched.iter().map(|name| Arc::from(name.as_str())));
+        if list.failure.is_some() {
+            list.names.extend(self.groups.keys().cloned());
+        }
+        self.groups.retain(|name, _| list.names.contains(name));
+        Ok(list)
+    }
+
+    /// Samples groups, all at once. It fails only when cancelled: other failures stay in their rows.
+    pub fn sample(
+        &mut self,
+        names: &[Arc<str>],
+        times: Times,
+        cancel: &Cancel,
+    ) -> Result<Vec<Arc<GroupLag>>, Failure> {
+        let at = self.started.elapsed().as_millis() as i64;
+        let readings = self.read_groups(names, cancel);
+        let commits = || readings.iter().flatten().flat_map(|reading| &reading.commits);
+        let bounds = self.read_bounds(&commits().map(|(partition, _)| partition).collect(), cancel);
+        if times == Times::Read {
+            let unread = |(partition, commit): (&Partition, &Result<Option<i64>, Failure>)| {
+                let bounds = bounds.get(partition)?.as_ref().ok()?;
+                let offset = (*commit.as_ref().ok()?)?.max(bounds.start);
+                let position = Position { partition: partition.clone(), offset };
+                (offset < bounds.stable).then_some((position, bounds.stable))
+            };
+            self.firsts.fetch(&self.engine, commits().filter_map(unread).collect(), at, cancel);
+        }
+        cancel.check()?;
+        let pass = Pass { bounds: &bounds, firsts: &self.firsts, times, at, now: time::now() };
+        let mut groups = Vec::with_capacity(names.len());
+        for (name, reading) in names.iter().zip(readings) {
+            let tracked = self.groups.entry(name.clone()).or_insert_with(|| Tracked::new(name));
+            tracked.update(reading, &pass);
+            groups.push(tracked.latest.clone());
+        }
+        self.forget_passed_records();
+        Ok(groups)
+    }
+
+    fn read_groups(&mut self, names: &[Arc<str>], cancel: &Cancel) -> Vec<Result<Reading, Failure>> {
+        let descriptions = self.engine.admin().describe_groups(names, cancel);
+        let undescribed = |described: &Result<_, Failure>| {
+            described.as_ref().is_err_and(|failure| failure.kind == FailureKind::Unsupported)
+        };
+        // A cluster that describes no group does not say which topics a group has commits on either.
+        let asked = descriptions.iter().all(undescribed).then(|| self.every_partition(cancel)).transpose();
+        let unreachable = |described: &Result<_, Failure>| {
+            described.as_ref().is_err_and(|failure| failure.kind == FailureKind::Unreachable)
+        };
+        if descriptions.iter().all(unreachable) {
+            return descriptions.into_iter().filter_map(Result::err).map(Err).collect();
+        }
+        let commits = match asked {
+            Ok(asked) => self.engine.admin().committed_offsets(names, asked.as_deref(), cancel),
+            Err(failure) => vec![Err(failure); names.len()],
+        };
+        let read = names.iter().zip(descriptions).zip(commits);
+        read.map(|((name, description), commits)| self.reading(name, description, commits?)).collect()
+    }
+
+    fn reading(
+        &self,
+        name: &str,
+        description: Result<GroupDescription, Failure>,
+        commits: PerPartition<i64>,
+    ) -> Result<Reading, Failure> {
+        let mut commits: PerPartition<_> =
+            commits.into_iter().map(|(partition, commit)| (partition, commit.map(Some))).collect();
+        let watched = self.engine.connection().watched_groups.iter().any(|watched| watched == name);
+        let missing =
+            || Failure::new(FailureKind::NotFound, format!("no group named {}", text::escape(name)));
+        let description = match description {
+            Ok(found) if found.state == GroupState::Dead && commits.is_empty() => return Err(missing()),
+            Ok(found) => Some(found),
+            Err(failure) if failure.kind == FailureKind::Unsupported && watched => None,
+            Err(failure) if commits.is_empty() => {
+                let absent = matches!(failure.kind, FailureKind::NotFound | FailureKind::Unsupported);
+                return Err(if absent { missing() } else { failure });
+            }
+            Err(_) => None,
+        };
+        let members = description.iter().flat_map(|description| &description.members);
+        for partition in members.flat_map(|member| &member.assignment) {
+            commits.entry(partition.clone()).or_insert(Ok(None));
+        }
+        Ok(Reading { description, commits })
+    }
+
+    fn refresh_topics(&mut self, ttl: Duration, cancel: &Cancel) -> Result<(), Failure> {
+        if self.topics_read.is_none_or(|read| read.elapsed() >= ttl) {
+            self.topics = self.engine.topics(cancel)?;
+            self.topics_read = Some(Instant::now());
+        }
+        Ok(())
+    }
+
+    fn every_partition(&mut self, cancel: &Cancel) -> Result<Vec<Partition>, Failure> {
+        self.refresh_topics(TOPICS_TTL, cancel)?;
+        let topics = self.topics.iter().filter(|topic| !topic.is_internal());
+        Ok(topics
+            .flat_map(|topic| topic.partitions.iter().map(|info| Partition::new(topic.name.clone(), info.id)))
+            .collect())
+    }
+
+    /// The topics of `wanted`, with only those partitions.
+    fn narrowed_topics(&self, wanted: &BTreeSet<&Partition>) -> Vec<TopicInfo> {
+        let names: HashSet<_> = wanted.iter().map(|partition| &partition.topic).collect();
+        let mut topics: Vec<_> =
+            self.topics.iter().filter(|topic| names.contains(&topic.name)).cloned().collect();
+        for topic in &mut topics {
+            topic.partitions.retain(|info| wanted.contains(&Partition::new(topic.name.clone(), info.id)));
+        }
+        topics
+    }
+
+    fn read_bounds(&mut self, wanted: &BTreeSet<&Partition>, cancel: &Cancel) -> PerPartition<Bounds> {
+        if wanted.is_empty() {
+            return PerPartition::new();
+        }
+        let led = self.narrowed_topics(wanted).into_iter().flat_map(|topic| topic.partitions);
+        let all_known = led.filter(|info| info.leader.is_some()).count() == wanted.len();
+        if let Err(failure) =
+            self.refresh_topics(if all_known { TOPICS_TTL } else { TOPICS_SHORTEST_TTL }, cancel)
+        {
+            return wanted.iter().map(|&partition| (partition.clone(), Err(failure.clone()))).collect();
+        }
+        let bounds = self.engine.bounds(&self.narrowed_topics(wanted), cancel);
+        if bounds.values().any(Result::is_err) {
+            self.topics_read = None;
+        }
+        bounds
+    }
+
+    /// Drops remembered records once most of them are at offsets that every group has left.
+    fn forget_passed_records(&mut self) {
+        let rows = || self.groups.values().flat_map(|tracked| &tracked.latest.partitions);
+        if self.firsts.len() > 2 * rows().count() {
+            let position = |row: &PartitionLag| {
+                Some(Position { partition: row.partition.clone(), offset: row.committed? + row.expired? })
+            };
+            let current: HashSet<_> = rows().filter_map(position).collect();
+            self.firsts.retain(|position| current.contains(position));
+        }
+    }
+}
