@@ -1,0 +1,144 @@
+//! One group: its partitions and its members.
+
+use ratatui::text::Span;
+
+use super::cells;
+use crate::engine::lag::{GroupLag, Member, Verdict};
+use crate::text;
+use crate::tui::theme::Theme;
+use crate::tui::widgets::{Canvas, Column, ListCursor, Table};
+
+/// The rows above the first partition: the headings, after a notice if there is one.
+pub fn header_rows(group: &GroupLag) -> usize {
+    1 + usize::from(notice(group).is_some())
+}
+
+/// What the figures alone would not make plain.
+fn notice(group: &GroupLag) -> Option<String> {
+    let summary = &group.summary;
+    if let Some(failure) = group.first_failure() {
+        let stale = if summary.stale { "Stale: " } else { "" };
+        return Some(format!("{stale}{}", text::escape(&failure.message)));
+    }
+    if summary.expired > 0 {
+        return Some(format!("Retention removed {} unread", text::counted(summary.expired, "offset")));
+    }
+    let reason = match summary.verdict {
+        Verdict::Stalled => "Records are waiting, and the commit has not moved for over a minute",
+        Verdict::Stopped => "Records are waiting, and no member is reading them",
+        Verdict::Blocked => "An open transaction is holding records back",
+        Verdict::Ahead => "A commit is beyond the end of the log, so new records may be skipped",
+        _ => {
+            let failure = group.partitions.iter().find_map(|row| row.time_failure.as_ref())?;
+            return Some(format!("No time lag: {}", text::escape(&failure.message)));
+        }
+    };
+    Some(reason.to_owned())
+}
+
+pub fn draw_partitions(canvas: &mut Canvas, group: &GroupLag, cursor: ListCursor) {
+    let theme = canvas.theme;
+    canvas.title(&text::escape(&group.name), facts(group, theme));
+    if group.partitions.is_empty() {
+        return match &group.failure {
+            Some(failure) => canvas.message("Cannot read this group", theme.warning, &failure.message),
+            None => canvas.message("No commits and no assigned partitions", theme.muted, ""),
+        };
+    }
+    if let Some(notice) = notice(group) {
+        canvas.line(0, vec![Span::styled(notice, theme.warning)]);
+    }
+    let top = header_rows(group);
+    let (table, roomy) = partition_table(canvas, group);
+    table.headings(canvas, top - 1);
+    let visible = cursor.visible(group.partitions.len(), canvas.height().saturating_sub(top));
+    for (line, index) in (top..).zip(visible.clone()) {
+        let row = &group.partitions[index];
+        if canvas.focused && index == cursor.index {
+            canvas.select(line);
+        }
+        // The number tells the rows apart, so it is the topic that gets cut.
+        let number = format!("-{}", row.partition.id);
+        let topic = text::truncate(&row.partition.topic, table.fill.saturating_sub(2 + number.len()));
+        let member = group.member(row).map(|member| {
+            let host = if roomy { &member.host } else { "" };
+            Span::raw(text::escape(format!("{} {host}", member.tag()).trim_end()).into_owned())
+        });
+        let cells = [
+            cells::verdict(row.verdict(), row.assessment.eta, row.is_stale(), theme),
+            cells::count(row.lag, theme),
+            cells::age(row.time_lag, theme),
+            cells::count(row.committed, theme),
+            cells::count(row.bounds.map(|bounds| bounds.end), theme),
+            member.unwrap_or_else(|| cells::count(None, theme)),
+        ];
+        let name = cells::named(&format!("{topic}{number}"), row.verdict(), theme);
+        table.row(canvas, line, [name].into_iter().chain(cells.map(|cell| vec![cell])));
+    }
+    canvas.scrollbar(&visible, group.partitions.len());
+}
+
+/// The columns that fit, and whether members have room for their hosts.
+fn partition_table(canvas: &Canvas, group: &GroupLag) -> (Table, bool) {
+    let rows = &group.partitions;
+    let lag = cells::count_width(rows.iter().map(|row| row.lag), 3);
+    let offset = cells::count_width(rows.iter().map(|row| row.committed.max(row.bounds.map(|b| b.end))), 6);
+    let name = rows.iter().map(|row| row.partition.topic.len() + 6).fold(9, usize::max).min(28);
+    let assigned = rows.iter().any(|row| row.member.is_some());
+    let mut spare = cells::Spare(canvas.width().saturating_sub(8 + name + cells::VERDICT_WIDTH + lag + 7));
+    let (committed, member, end) =
+        (spare.take(offset), spare.take(if assigned { 6 } else { 0 }), spare.take(offset));
+    let host = if member > 0 { spare.take(host_width(group.members().unwrap_or_default())) } else { 0 };
+    let columns = [
+        Column::fill("  Partition"),
+        Column::left("Verdict", cells::VERDICT_WIDTH),
+        Column::right("Lag", lag),
+        Column::right("Time", 7),
+        Column::right("Commit", committed),
+        Column::right("End", end),
+        Column::left("Member", if host > 0 { member + 1 + host } else { member }),
+    ];
+    (Table::new(canvas, columns), host > 0)
+}
+
+fn host_width(members: &[Member]) -> usize {
+    members.iter().map(|member| member.host.len()).max().unwrap_or(0)
+}
+
+fn facts(group: &GroupLag, theme: &Theme) -> Vec<Span<'static>> {
+    let description = group.description.as_ref();
+    let rate = |rate: Option<f64>, way| rate.map(|rate| format!("{way} {}/s", text::compact(rate)));
+    let facts = [
+        description.map(|description| description.state.name().replace('-', " ")),
+        Some(text::counted(group.partitions.len() as i64, "partition")),
+        rate(group.summary.rates.produced, "in"),
+        rate(group.summary.rates.consumed, "out"),
+        description.and_then(|description| description.protocol).map(|name| format!("{name} protocol")),
+    ];
+    facts.into_iter().flatten().map(|fact| Span::styled(fact, theme.muted)).collect()
+}
+
+pub fn draw_members(canvas: &mut Canvas, members: &[Member], cursor: ListCursor) {
+    let theme = canvas.theme;
+    canvas.title("Members", vec![Span::styled(members.len().to_string(), theme.muted)]);
+    let host = host_width(members).min(canvas.width() / 3);
+    let table = Table::new(
+        canvas,
+        [Column::left("", 6), Column::fill(""), Column::left("", host), Column::right("", 13)],
+    );
+    let visible = cursor.visible(members.len(), canvas.height());
+    for (line, index) in visible.clone().enumerate() {
+        let member = &members[index];
+        if canvas.focused && index == cursor.index {
+            canvas.select(line);
+        }
+        let cells = [
+            Span::raw(text::escape(member.tag())),
+            Span::raw(text::escape(&member.client)),
+            Span::styled(text::escape(&member.host), theme.muted),
+            Span::styled(text::counted(member.assignment.len() as i64, "partition"), theme.muted),
+        ];
+        table.row(canvas, line, cells.map(|cell| vec![cell]));
+    }
+    canvas.scrollbar(&visible, members.len());
+}

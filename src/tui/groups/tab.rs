@@ -1,0 +1,317 @@
+//! The Groups tab: every group, worst first, above the selected one's partitions and members.
+
+use std::sync::Arc;
+
+use crossterm::event::KeyEvent;
+use ratatui::layout::{Position, Rect};
+use ratatui::text::Span;
+
+use super::list::{GroupList, board_state, draw_empty};
+use super::{cells, detail};
+use crate::engine::lag::{Board, Focus, GroupLag, Member, Verdict};
+use crate::text;
+use crate::tui::keys::Action;
+use crate::tui::widgets::{Canvas, Column, Field, ListCursor, Move, Table, inside};
+
+/// From this width on, the members are beside the partitions and not below them.
+const WIDE: u16 = 130;
+const MEMBERS_WIDTH: u16 = 56;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Part {
+    #[default]
+    List,
+    Partitions,
+    Members,
+}
+
+/// Every `body` here is the area of the whole tab, frames included.
+#[derive(Default)]
+pub struct GroupsTab {
+    board: Board,
+    list: GroupList,
+    filter: Field,
+    typing: bool,
+    focus: Part,
+    zoomed: bool,
+    partition: ListCursor,
+    member: ListCursor,
+}
+
+impl GroupsTab {
+    pub fn update(&mut self, board: Board) {
+        self.board = board;
+        self.refill();
+    }
+
+    /// Goes to a group's partitions.
+    pub fn open(&mut self, group: Arc<str>) {
+        *self = Self { board: std::mem::take(&mut self.board), ..Self::default() };
+        self.list.choose(Some(group));
+        self.refill();
+        self.turn_to(Part::Partitions);
+    }
+
+    pub fn is_typing(&self) -> bool {
+        self.typing
+    }
+
+    pub fn key(&mut self, key: KeyEvent) {
+        if self.typing && self.filter.key(key) {
+            self.refilter();
+        }
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        if self.typing && self.filter.paste(text) {
+            self.refilter();
+        }
+    }
+
+    /// Says whether it had a use for the action.
+    pub fn act(&mut self, action: Action, body: Rect) -> bool {
+        match action {
+            Action::Move(movement) => self.apply(self.focus, movement, body),
+            Action::Find => (self.typing, self.focus) = (true, Part::List),
+            Action::Enter if self.typing => self.typing = false,
+            Action::Enter | Action::Right if self.focus == Part::List => self.turn_to(Part::Partitions),
+            Action::Enter | Action::Zoom => self.zoomed = !self.zoomed,
+            Action::Next => self.cycle(1),
+            Action::Previous => self.cycle(self.parts().len() - 1),
+            Action::Back if self.zoomed && !self.typing => self.zoomed = false,
+            Action::Back | Action::Left if self.focus != Part::List => self.focus = Part::List,
+            Action::Back if self.typing || !self.filter.is_empty() => {
+                self.list.hold();
+                (self.typing, self.filter) = (false, Field::default());
+                self.refill();
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// Takes a click at a place on the screen, or with `scroll` a turn of the wheel.
+    pub fn point(&mut self, at: Position, scroll: Option<isize>, body: Rect) {
+        let Some((part, area)) = self.layout(body).into_iter().find(|(_, area)| area.contains(at)) else {
+            return;
+        };
+        let row = usize::from(at.y - area.y).checked_sub(self.header_rows(part));
+        if let Some(movement) = scroll.map(Move::Scroll).or(row.map(Move::Click)) {
+            self.apply(part, movement, body);
+        }
+        if scroll.is_none() {
+            self.turn_to(part);
+        }
+    }
+
+    pub fn on_screen(&self, body: Rect) -> Focus {
+        let selected = self.list.selected().map(|group| group.name.clone());
+        self.list.names(self.height(Part::List, body)).chain(selected).collect()
+    }
+
+    fn refilter(&mut self) {
+        self.list.choose(None);
+        self.refill();
+    }
+
+    /// Lists the groups that have each word of the filter in their name or in a topic's.
+    fn refill(&mut self) {
+        let filter = self.filter.text().to_lowercase();
+        let matches = |group: &GroupLag, word: &str| {
+            [&*group.name].into_iter().chain(group.topics()).any(|name| name.to_lowercase().contains(word))
+        };
+        self.keeping_place(|tab| {
+            tab.list.fill(&tab.board, |group| {
+                filter.split_whitespace().all(|word| matches(group, word)).then_some(group.summary)
+            });
+        });
+    }
+
+    /// Makes a change, after which the cursors and the focus must still be on something.
+    fn keeping_place(&mut self, change: impl FnOnce(&mut Self)) {
+        let name = |tab: &Self| tab.list.selected().map(|group| group.name.clone());
+        let before = name(self);
+        change(self);
+        if name(self) != before {
+            (self.partition, self.member) = Default::default();
+        }
+        self.partition.index = self.partition.index.min(self.partition_count().saturating_sub(1));
+        self.member.index = self.member.index.min(self.members().len().saturating_sub(1));
+        if !self.parts().contains(&self.focus) {
+            self.focus = Part::List;
+        }
+    }
+
+    fn apply(&mut self, part: Part, movement: Move, body: Rect) {
+        let height = self.height(part, body);
+        match part {
+            Part::List => self.keeping_place(|tab| tab.list.apply(movement, height)),
+            Part::Partitions => self.partition.apply(movement, self.partition_count(), height),
+            Part::Members => self.member.apply(movement, self.members().len(), height),
+        }
+    }
+
+    fn turn_to(&mut self, part: Part) {
+        if self.parts().contains(&part) {
+            self.list.hold();
+            (self.focus, self.typing) = (part, false);
+        }
+    }
+
+    fn cycle(&mut self, step: usize) {
+        let parts = self.parts();
+        let index = parts.iter().position(|part| *part == self.focus).unwrap_or(0);
+        self.turn_to(parts[(index + step) % parts.len()]);
+    }
+
+    fn partition_count(&self) -> usize {
+        self.list.selected().map_or(0, |group| group.partitions.len())
+    }
+
+    fn members(&self) -> &[Member] {
+        self.list.selected().and_then(GroupLag::members).unwrap_or_default()
+    }
+
+    /// The parts that have something to show.
+    fn parts(&self) -> &'static [Part] {
+        let count = 1 + usize::from(self.list.selected().is_some()) + usize::from(!self.members().is_empty());
+        &[Part::List, Part::Partitions, Part::Members][..count]
+    }
+
+    fn shows_filter(&self) -> bool {
+        self.typing || !self.filter.is_empty()
+    }
+
+    fn header_rows(&self, part: Part) -> usize {
+        match part {
+            Part::List => 1 + usize::from(self.shows_filter()),
+            Part::Partitions => self.list.selected().map_or(0, detail::header_rows),
+            Part::Members => 0,
+        }
+    }
+
+    /// How many of a part's rows are on screen.
+    fn height(&self, part: Part, body: Rect) -> usize {
+        let area = self.layout(body).into_iter().find(|(shown, _)| *shown == part);
+        area.map_or(0, |(_, area)| usize::from(area.height).saturating_sub(self.header_rows(part)))
+    }
+
+    /// The inside of each part's frame. Neighbours share a border.
+    fn layout(&self, body: Rect) -> Vec<(Part, Rect)> {
+        if self.zoomed || self.parts().len() == 1 || body.height < 12 {
+            return vec![(self.focus, inside(body))];
+        }
+        let split = |frame: Rect, height: u16| {
+            (
+                Rect { height, ..frame },
+                Rect { y: frame.y + height - 1, height: frame.height - height + 1, ..frame },
+            )
+        };
+        // The whole board sets the height, so that typing a filter moves nothing.
+        let (list, mut partitions) =
+            split(body, (self.board.groups.len() + 4).min(body.height as usize / 2) as u16);
+        let members = if self.members().is_empty() {
+            None
+        } else if body.width >= WIDE {
+            partitions.width -= MEMBERS_WIDTH - 1;
+            Some(Rect { x: partitions.right() - 1, width: MEMBERS_WIDTH, ..partitions })
+        } else {
+            let rows = self.members().len().min(partitions.height as usize / 4) as u16;
+            let below;
+            (partitions, below) = split(partitions, partitions.height - rows - 1);
+            Some(below)
+        };
+        let frames = [Some(list), Some(partitions), members].into_iter().flatten();
+        self.parts().iter().copied().zip(frames.map(inside)).collect()
+    }
+
+    /// Fills the canvas, which is the tab's body.
+    pub fn draw(&self, canvas: &mut Canvas) {
+        let mut parts = self.layout(canvas.area);
+        parts.sort_by_key(|(part, _)| *part == self.focus);
+        let focused = canvas.focused.then_some(self.focus);
+        for &(part, area) in &parts {
+            canvas.part(area, focused == Some(part)).frame();
+        }
+        for (part, area) in parts {
+            let canvas = &mut canvas.part(area, focused == Some(part));
+            match (part, self.list.selected()) {
+                (Part::Partitions, Some(group)) => detail::draw_partitions(canvas, group, self.partition),
+                (Part::Members, _) => detail::draw_members(canvas, self.members(), self.member),
+                _ => self.draw_list(canvas),
+            }
+        }
+    }
+
+    fn draw_list(&self, canvas: &mut Canvas) {
+        let theme = canvas.theme;
+        canvas.title("Groups", self.list_facts(canvas));
+        if self.shows_filter() {
+            canvas.line(0, vec![Span::styled("/", theme.accent)]);
+            let line = Rect { x: canvas.area.x + 3, height: 1, ..canvas.area };
+            self.filter.draw(&mut canvas.part(line, self.typing), "group or topic");
+        }
+        let rows = &self.list.rows;
+        if rows.is_empty() {
+            let none = if self.board.groups.is_empty() { "No consumer groups" } else { "No group matches" };
+            return draw_empty(canvas, &self.board, none);
+        }
+        let table = list_table(canvas, &self.board);
+        let top = self.header_rows(Part::List);
+        table.headings(canvas, top - 1);
+        let visible = self.list.visible(canvas.height().saturating_sub(top));
+        for (line, index) in (top..).zip(visible.clone()) {
+            let (group, summary) = (&rows[index].group, &rows[index].summary);
+            if index == self.list.cursor.index {
+                canvas.select(line);
+            }
+            let topics: Vec<_> = group.topics().collect();
+            let cells = [
+                cells::verdict(summary.verdict, summary.eta, summary.stale, theme),
+                cells::count(summary.lag, theme),
+                cells::age(summary.time_lag, theme),
+                cells::rate(summary.rates.produced, theme),
+                cells::rate(summary.rates.consumed, theme),
+                cells::count(group.members().map(|members| members.len() as i64), theme),
+                Span::styled(text::escape(&topics.join(", ")).into_owned(), theme.muted),
+            ];
+            let name = cells::named(&group.name, summary.verdict, theme);
+            table.row(canvas, line, [name].into_iter().chain(cells.map(|cell| vec![cell])));
+        }
+        canvas.scrollbar(&visible, rows.len());
+    }
+
+    /// How many groups there are, and how many have each of the verdicts that call for someone.
+    fn list_facts(&self, canvas: &Canvas) -> Vec<Span<'static>> {
+        let (shown, all) = (self.list.rows.len(), self.board.groups.len());
+        let count = if shown == all { all.to_string() } else { format!("{shown} of {all}") };
+        let count = (all > 0).then(|| Span::styled(count, canvas.theme.muted));
+        let kinds = self.list.rows.chunk_by(|a, b| a.summary.verdict == b.summary.verdict);
+        let troubles = kinds.filter(|rows| rows[0].summary.verdict > Verdict::Behind).map(|rows| {
+            let verdict = rows[0].summary.verdict;
+            Span::styled(format!("{} {}", rows.len(), verdict.label()), cells::style(verdict, canvas.theme))
+        });
+        count.into_iter().chain(board_state(canvas, &self.board)).chain(troubles).collect()
+    }
+}
+
+/// Names get the width first, then the rates, the members and the topics. The whole board sets the
+/// widths, so that typing a filter moves no column.
+fn list_table(canvas: &Canvas, board: &Board) -> Table {
+    let lag = cells::count_width(board.groups.values().map(|group| group.summary.lag), 6);
+    let longest = board.groups.keys().map(|name| text::width(&text::escape(name)) + 2).fold(12, usize::max);
+    let name = longest.min(canvas.width() * 2 / 5);
+    let mut spare = cells::Spare(canvas.width().saturating_sub(8 + name + cells::VERDICT_WIDTH + lag + 7));
+    let (rates, members, topics) = (spare.take(11) > 0, spare.take(7), spare.take(8) > 0);
+    let columns = [
+        if topics { Column::left("  Group", name) } else { Column::fill("  Group") },
+        Column::left("Verdict", cells::VERDICT_WIDTH),
+        Column::right("Lag", lag),
+        Column::right("Time", 7),
+        Column::right("In/s", if rates { 4 } else { 0 }),
+        Column::right("Out/s", if rates { 5 } else { 0 }),
+        Column::right("Members", members),
+        if topics { Column::fill("Topics") } else { Column::left("Topics", 0) },
+    ];
+    Table::new(canvas, columns)
+}
