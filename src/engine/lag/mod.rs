@@ -3,6 +3,7 @@
 //! A [`Sampler`] reads offsets and keeps a [`History`] for each group and partition, from which
 //! verdicts follow with no I/O. [`watch`] keeps a sampler going for a screen.
 
+mod coordinators;
 mod firsts;
 mod group;
 mod history;

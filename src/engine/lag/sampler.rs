@@ -7,6 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::coordinators::Coordinators;
 use super::firsts::Firsts;
 use super::tracked::{Pass, Reading, Tracked};
 use super::{GroupDescription, GroupLag, GroupList, GroupState, PartitionLag};
@@ -29,6 +30,7 @@ pub enum Times {
 
 pub struct Sampler {
     engine: Engine,
+    coordinators: Coordinators,
     started: Instant,
     groups: HashMap<Arc<str>, Tracked>,
     firsts: Firsts,
@@ -42,6 +44,7 @@ impl Sampler {
 
     pub fn new(engine: Engine) -> Self {
         Self {
+            coordinators: Coordinators::new(engine.clone()),
             engine,
             started: Instant::now(),
             groups: HashMap::new(),
@@ -101,24 +104,26 @@ impl Sampler {
     }
 
     fn read_groups(&mut self, names: &[Arc<str>], cancel: &Cancel) -> Vec<Result<Reading, Failure>> {
-        let descriptions = self.engine.admin().describe_groups(names, cancel);
-        let undescribed = |described: &Result<_, Failure>| {
-            described.as_ref().is_err_and(|failure| failure.kind == FailureKind::Unsupported)
+        let descriptions = self.coordinators.describe(names, cancel);
+        let failed = |described: &Result<_, Failure>, kind| {
+            described.as_ref().is_err_and(|failure| failure.kind == kind)
         };
+        // A coordinator that is silent is waited for once.
+        let answered =
+            names.iter().zip(&descriptions).filter(|(_, found)| !failed(found, FailureKind::Unreachable));
+        let answered: Vec<_> = answered.map(|(name, _)| name.clone()).collect();
         // A cluster that describes no group does not say which topics a group has commits on either.
-        let asked = descriptions.iter().all(undescribed).then(|| self.every_partition(cancel)).transpose();
-        let unreachable = |described: &Result<_, Failure>| {
-            described.as_ref().is_err_and(|failure| failure.kind == FailureKind::Unreachable)
+        let undescribed = descriptions.iter().any(|found| failed(found, FailureKind::Unsupported));
+        let commits = match undescribed.then(|| self.every_partition(cancel)).transpose() {
+            Ok(asked) => self.coordinators.commits(&answered, asked.as_deref(), cancel),
+            Err(failure) => vec![Err(failure); answered.len()],
         };
-        if descriptions.iter().all(unreachable) {
-            return descriptions.into_iter().filter_map(Result::err).map(Err).collect();
-        }
-        let commits = match asked {
-            Ok(asked) => self.engine.admin().committed_offsets(names, asked.as_deref(), cancel),
-            Err(failure) => vec![Err(failure); names.len()],
+        let mut commits = commits.into_iter();
+        let read = |(name, description): (&Arc<str>, Result<_, Failure>)| match description {
+            Err(failure) if failure.kind == FailureKind::Unreachable => Err(failure),
+            _ => self.reading(name, description, commits.next().expect("an answer for each group")?),
         };
-        let read = names.iter().zip(descriptions).zip(commits);
-        read.map(|((name, description), commits)| self.reading(name, description, commits?)).collect()
+        names.iter().zip(descriptions).map(read).collect()
     }
 
     fn reading(

@@ -1,9 +1,10 @@
 //! Consumer groups: listing, describing and committed offsets.
 //!
 //! Each group gets a call of its own, so that one that fails takes no other with it.
+//! A client on which a call to a coordinator went unanswered must be dropped: see `never_time_out`.
 
 use std::collections::BTreeSet;
-use std::ptr::null;
+use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 use rdkafka::bindings as rd;
@@ -90,6 +91,7 @@ impl Admin {
     ) -> Vec<Result<GroupDescription, Failure>> {
         let start = |group: &Arc<str>, call: Call| {
             let group = c_string(group)?;
+            never_time_out(call);
             // SAFETY: the call's parts are live, and it copies the name.
             unsafe {
                 rd::rd_kafka_DescribeConsumerGroups(
@@ -119,6 +121,7 @@ impl Admin {
         }
         let start = |group: &Arc<str>, call: Call| {
             let group = c_string(group)?;
+            never_time_out(call);
             let list = partitions.map(|all| partition_list(all.iter().map(|one| (one, 0)))).transpose()?;
             let list = list.as_ref().map_or(null(), |list| list.get().cast_const());
             // SAFETY: the call's parts and any list are live, and it copies the request.
@@ -140,6 +143,14 @@ impl Admin {
         let operation = Operation::RD_KAFKA_ADMIN_OP_LISTCONSUMERGROUPOFFSETS;
         self.call_each(operation, groups, cancel, start, |_, event| commits(event))
     }
+}
+
+/// If a call times out while its coordinator is away, librdkafka 2.16 frees it twice on the
+/// coordinator's return, and aborts. So it gets the longest time that is allowed, and the waiting
+/// side alone gives up.
+fn never_time_out(call: Call) {
+    // SAFETY: the options are live.
+    unsafe { rd::rd_kafka_AdminOptions_set_request_timeout(call.options, 3_600_000, null_mut(), 0) };
 }
 
 fn listing(event: *mut rd::rd_kafka_event_t) -> Result<GroupList, Failure> {

@@ -1,0 +1,58 @@
+//! The client that asks group coordinators.
+//!
+//! A call that is given up on stays inside librdkafka until its coordinator returns, and must not
+//! be left to time out there (see `kafka/ffi/groups.rs`). So these calls have a client of their
+//! own, which is dropped, and they with it, whenever one goes unanswered.
+
+use std::sync::Arc;
+
+use crate::engine::{Cancel, Engine, Failure, FailureKind, PerPartition};
+use crate::kafka::{Admin, GroupDescription};
+use crate::record::Partition;
+
+pub(super) struct Coordinators {
+    engine: Engine,
+    client: Option<Admin>,
+}
+
+impl Coordinators {
+    pub fn new(engine: Engine) -> Self {
+        // It connects while the groups are listed. A failure comes up again at the first call.
+        Self { client: engine.0.cluster.admin().ok(), engine }
+    }
+
+    pub fn describe(
+        &mut self,
+        groups: &[Arc<str>],
+        cancel: &Cancel,
+    ) -> Vec<Result<GroupDescription, Failure>> {
+        self.ask(groups, |admin| admin.describe_groups(groups, cancel))
+    }
+
+    pub fn commits(
+        &mut self,
+        groups: &[Arc<str>],
+        partitions: Option<&[Partition]>,
+        cancel: &Cancel,
+    ) -> Vec<Result<PerPartition<i64>, Failure>> {
+        self.ask(groups, |admin| admin.committed_offsets(groups, partitions, cancel))
+    }
+
+    fn ask<T: Clone>(
+        &mut self,
+        groups: &[Arc<str>],
+        calls: impl FnOnce(&Admin) -> Vec<Result<T, Failure>>,
+    ) -> Vec<Result<T, Failure>> {
+        let client = match self.client.take().map_or_else(|| self.engine.0.cluster.admin(), Ok) {
+            Ok(client) => client,
+            Err(failure) => return vec![Err(failure); groups.len()],
+        };
+        let answers = calls(&client);
+        let unanswered =
+            |failure: &Failure| matches!(failure.kind, FailureKind::Unreachable | FailureKind::Cancelled);
+        if !answers.iter().any(|answer| answer.as_ref().is_err_and(unanswered)) {
+            self.client = Some(client);
+        }
+        answers
+    }
+}
