@@ -50,23 +50,13 @@ impl Engine {
             feeds: Vec::new(),
         };
         for (partition, cursor) in from {
-            tail.feeds.push(Feed { partition, cursor, running: false, failure: None });
+            tail.feeds.push(Feed { partition, cursor, running: false, renewed: false, failure: None });
         }
         tail.start_known();
 
         let ((report, reports), done) = (mpsc::sync_channel(1), Cancel::default());
-        let survey = {
-            let (engine, source, done) = (self.clone(), source.clone(), done.clone());
-            move || {
-                while done.sleep(SURVEY_INTERVAL) {
-                    // An outage shows in the link, and a deleted topic in the reader's own errors.
-                    if let Ok(topics) = source.find(&engine, &done) {
-                        _ = report.try_send(engine.bounds(&source.narrow(topics), &done));
-                    }
-                }
-            }
-        };
-        thread::spawn(survey);
+        let surveyor = (self.clone(), source.clone(), done.clone());
+        thread::spawn(move || survey(&surveyor.0, &surveyor.1, &surveyor.2, &report));
         let _stop_survey = done.on_drop();
 
         let mut sieve = source.filter().sieve();
@@ -84,12 +74,40 @@ impl Engine {
     }
 }
 
+/// The state of the followed topics, as their leaders tell it.
+struct Survey {
+    bounds: PerPartition<Bounds>,
+    /// Topics that were deleted and created again since the last survey.
+    renewed: Vec<String>,
+}
+
+/// An outage shows in the link, and a deleted topic in the reader's errors, so failures are skipped.
+fn survey(engine: &Engine, source: &Source, done: &Cancel, report: &mpsc::SyncSender<Survey>) {
+    let mut known_ids = BTreeMap::new();
+    loop {
+        if let Ok(topics) = source.find(engine, done) {
+            let mut renewed = Vec::new();
+            for (name, id) in engine.admin().topic_ids(&topics, done).unwrap_or_default() {
+                renewed.extend(
+                    known_ids.insert(name.clone(), id.clone()).filter(|old| *old != id).map(|_| name),
+                );
+            }
+            _ = report.send(Survey { bounds: engine.bounds(&source.narrow(topics), done), renewed });
+        }
+        if !done.sleep(SURVEY_INTERVAL) {
+            return;
+        }
+    }
+}
+
 /// One partition being followed.
 struct Feed {
     partition: Partition,
     /// The next offset to read.
     cursor: i64,
     running: bool,
+    /// Its topic was made anew, so the cursor belongs to a log that is gone.
+    renewed: bool,
     /// The last one reported, so that it is not reported again at each retry.
     failure: Option<Failure>,
 }
@@ -116,17 +134,19 @@ impl Feed {
             offsets: None,
             failure: Failure::new(FailureKind::OutOfRange, message),
         };
-        let failed_with = |kind| self.failure.as_ref().is_some_and(|failure| failure.kind == kind);
+        let out_of_range =
+            self.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::OutOfRange);
         let (cursor, gap) = if self.cursor == UNKNOWN_END {
             (end, Some(gap("readable again; what was written before now is not shown")))
-        } else if failed_with(FailureKind::NotFound) || self.cursor - bounds.end > bounds.end - bounds.start {
+        } else if self.renewed {
             (bounds.start, Some(gap("the topic was deleted and created again; following it from its start")))
-        } else if self.cursor > bounds.end && failed_with(FailureKind::OutOfRange) {
+        } else if self.cursor > bounds.end && out_of_range {
             (end, Some(gap("the log was cut back; following it from its new end")))
         } else {
             (self.cursor.max(bounds.start), expired(&self.partition, self.cursor, bounds))
         };
-        (self.cursor, self.failure) = (cursor, self.failure.take().filter(|_| gap.is_none()));
+        (self.cursor, self.renewed) = (cursor, false);
+        self.failure.take_if(|_| gap.is_some());
         gap
     }
 }
@@ -141,8 +161,10 @@ struct Tail<'a> {
 
 impl Tail<'_> {
     fn start_known(&mut self) {
-        for (tag, feed) in self.feeds.iter_mut().enumerate().filter(|(_, feed)| feed.cursor != UNKNOWN_END) {
-            feed.running = self.reader.start(&feed.partition, feed.cursor, tag).is_ok();
+        for (tag, feed) in self.feeds.iter_mut().enumerate() {
+            feed.running = feed.cursor != UNKNOWN_END
+                && !feed.renewed
+                && self.reader.start(&feed.partition, feed.cursor, tag).is_ok();
         }
     }
 
@@ -186,18 +208,30 @@ impl Tail<'_> {
     }
 
     /// Starts what a survey shows to be new or readable again.
-    fn mend(&mut self, survey: PerPartition<Bounds>, news: &mut Vec<Live>) -> Result<(), Failure> {
-        let mut surveyed: BTreeMap<Partition, Bounds> =
-            survey.into_iter().filter_map(|(partition, bounds)| Some((partition, bounds.ok()?))).collect();
+    fn mend(&mut self, survey: Survey, news: &mut Vec<Live>) -> Result<(), Failure> {
+        let mut surveyed: BTreeMap<Partition, Bounds> = survey
+            .bounds
+            .into_iter()
+            .filter_map(|(partition, bounds)| Some((partition, bounds.ok()?)))
+            .collect();
         let mut restart = false;
         for feed in &mut self.feeds {
+            if survey.renewed.iter().any(|name| **name == *feed.partition.topic) {
+                (feed.running, feed.renewed) = (false, true);
+            }
             if let Some(bounds) = surveyed.remove(&feed.partition).filter(|_| !feed.running) {
                 news.extend(feed.rejoin(bounds, self.source.isolation).map(Live::Gap));
                 restart = true;
             }
         }
         for (partition, bounds) in surveyed {
-            self.feeds.push(Feed { partition, cursor: bounds.start, running: false, failure: None });
+            self.feeds.push(Feed {
+                partition,
+                cursor: bounds.start,
+                running: false,
+                renewed: false,
+                failure: None,
+            });
             restart = true;
         }
         if restart {

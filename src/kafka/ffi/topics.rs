@@ -1,12 +1,13 @@
-//! Changing the cluster's topics.
+//! Identifying and changing the cluster's topics.
 
+use std::collections::BTreeMap;
 use std::ptr::null_mut;
 
 use rdkafka::bindings as rd;
 
 use super::call::{Call, Operation};
-use super::owned::{Owned, array, c_string, check_code};
-use crate::kafka::{Admin, Cancel, Failure, FailureKind, check_topic_name};
+use super::owned::{Owned, array, c_string, check_code, check_error, string};
+use crate::kafka::{Admin, Cancel, Failure, FailureKind, TopicInfo, check_topic_name};
 
 /// librdkafka's limits.
 const MOST_PARTITIONS: i32 = 100_000;
@@ -22,6 +23,43 @@ pub struct NewTopic {
 }
 
 impl Admin {
+    /// Each topic's id, by name. A topic that is deleted and created again gets a new one.
+    pub fn topic_ids(
+        &self,
+        topics: &[TopicInfo],
+        cancel: &Cancel,
+    ) -> Result<BTreeMap<String, String>, Failure> {
+        let names = topics.iter().map(|topic| c_string(&topic.name)).collect::<Result<Vec<_>, _>>()?;
+        let mut names: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
+        self.call(
+            Operation::RD_KAFKA_ADMIN_OP_DESCRIBETOPICS,
+            cancel,
+            // SAFETY: the call's parts are live, and the names are copied.
+            |call| unsafe {
+                let request = Owned::new(
+                    rd::rd_kafka_TopicCollection_of_topic_names(names.as_mut_ptr(), names.len()),
+                    rd::rd_kafka_TopicCollection_destroy,
+                );
+                rd::rd_kafka_DescribeTopics(call.client, request.get(), call.options, call.queue);
+                Ok(())
+            },
+            // SAFETY: the event is this call's live result, and owns all that is read here.
+            |event| unsafe {
+                let result = rd::rd_kafka_event_DescribeTopics_result(event);
+                let described =
+                    array(|length| rd::rd_kafka_DescribeTopics_result_topics(result, length)).iter();
+                let found = described
+                    .filter(|&&topic| check_error(rd::rd_kafka_TopicDescription_error(topic)).is_ok());
+                let id = |topic| {
+                    string(rd::rd_kafka_Uuid_base64str(rd::rd_kafka_TopicDescription_topic_id(topic)))
+                };
+                Ok(found
+                    .map(|&topic| (string(rd::rd_kafka_TopicDescription_name(topic)), id(topic)))
+                    .collect())
+            },
+        )
+    }
+
     /// With `dry_run` the broker only checks the request.
     pub fn create_topic(&self, topic: &NewTopic, dry_run: bool) -> Result<(), Failure> {
         let name = &topic.name;
