@@ -1,1 +1,198 @@
+//! The command line: one file a command, each a thin front on the engine.
+//!
+//! Data goes to stdout, and everything else to stderr. A command returns its [`Exit`] or an error,
+//! and [`run`] turns that into the exit code.
 
+mod cluster;
+mod console;
+mod lag;
+mod read;
+mod send;
+mod topic;
+mod topics;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow, ensure};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+
+use self::console::{Console, notice};
+use crate::engine::{Cancel, Engine};
+use crate::query::Query;
+use crate::text;
+use crate::time::Clock;
+
+const EXAMPLES: &str = "\
+Examples:
+  ottla --demo                          Explore a demo shop; no broker is needed
+  ottla -b kafka1:9092 -t orders        Explore a topic
+  ottla read orders -q ORD-1001         Find records
+  ottla send orders -k cust-42 hello    Send a keyed record
+
+Exit codes: 0 done; 1 nothing matched, or a check found trouble; 2 an error, or an incomplete answer.";
+
+/// A terminal explorer for Apache Kafka. With no command, it opens the explorer.
+#[derive(Parser)]
+#[command(name = "ottla", version, after_help = EXAMPLES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    start: Start,
+    /// How to print; json is one object a line, and value is for `read`
+    #[arg(short, long, global = true, value_name = "FORMAT", default_value = "text", display_order = 100)]
+    output: Output,
+    /// Only show what would be written
+    #[arg(long, global = true, display_order = 100)]
+    dry_run: bool,
+    #[command(flatten)]
+    cluster: cluster::Args,
+}
+
+/// What the explorer opens on.
+#[derive(clap::Args)]
+pub struct Start {
+    /// Open the explorer on this topic (repeats)
+    #[arg(short, long = "topic", value_name = "TOPIC")]
+    pub topics: Vec<String>,
+    /// Open the explorer on this search
+    #[arg(short, long)]
+    pub query: Option<String>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List topics
+    Topics(topics::Args),
+    /// Manage a topic
+    #[command(subcommand)]
+    Topic(topic::Command),
+    /// Print records; never joins a group or commits
+    Read(read::Args),
+    /// Send records and print their receipts
+    Send(Box<send::Args>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Output {
+    Text,
+    Json,
+    Value,
+}
+
+/// How a command that ran to its end went. The number is the exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    /// A query matched nothing, or a check found trouble.
+    Negative = 1,
+    /// The answer is partial, and stderr has said why. Errors share this code.
+    Incomplete = 2,
+}
+
+/// What every command works with.
+struct Context {
+    engine: Engine,
+    /// Set by Ctrl-C.
+    cancel: Cancel,
+    console: Console,
+    clock: Clock,
+    output: Output,
+    dry_run: bool,
+}
+
+impl Context {
+    fn wants_json(&self) -> bool {
+        self.output == Output::Json
+    }
+}
+
+/// Runs the process's command line. `explore` opens the explorer, which this module may not import.
+pub fn run(explore: impl FnOnce(Engine, Start) -> Result<()>) -> ExitCode {
+    let exit = dispatch(explore).unwrap_or_else(|error| {
+        if console::is_closed_pipe(&error) {
+            return Exit::Done;
+        }
+        notice(format_args!("error: {error:#}"));
+        Exit::Incomplete
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(explore: impl FnOnce(Engine, Start) -> Result<()>) -> Result<Exit> {
+    let matches = cluster::with_settings(Cli::command()).try_get_matches().or_else(|error| {
+        cluster::refuse_split_setting(std::env::args_os())?;
+        error.exit() as Result<_>
+    })?;
+    let Cli { command, start, output, dry_run, cluster } = Cli::from_arg_matches(&matches)?;
+    let clock = Clock::system();
+    let open = |read_only| cluster.open(&cluster::settings(&matches)?, read_only);
+
+    let Some(command) = command else {
+        parse_query(start.query.as_deref(), &clock)?;
+        ensure!(
+            io::stdout().is_terminal(),
+            "the explorer needs a terminal, and stdout is not one; `ottla read` prints records"
+        );
+        let (engine, _demo) = open(dry_run)?;
+        return explore(engine, start).map(|()| Exit::Done);
+    };
+    ensure!(
+        start.topics.is_empty() && start.query.is_none(),
+        "-t and -q before a command belong to the explorer; try `ottla read TOPIC -q QUERY`"
+    );
+    ensure!(
+        output != Output::Value || matches!(command, Command::Read(_)),
+        "-o value is only for `ottla read`; choose text or json"
+    );
+    let (engine, _demo) = open(false)?;
+    let context =
+        Context { engine, cancel: cancel_on_interrupt()?, console: Console::new(), clock, output, dry_run };
+    match command {
+        Command::Topics(args) => topics::run(&args, &context),
+        Command::Topic(command) => topic::run(command, &context),
+        Command::Read(args) => read::run(&args, &context),
+        Command::Send(args) => send::run(&args, &context),
+    }
+}
+
+/// The first Ctrl-C lets a command stop and say what it covered. The second ends it at once.
+fn cancel_on_interrupt() -> Result<Cancel> {
+    let cancel = Cancel::default();
+    let interrupted = cancel.clone();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    std::thread::spawn(move || {
+        runtime.block_on(async {
+            tokio::signal::ctrl_c().await?;
+            interrupted.cancel();
+            tokio::signal::ctrl_c().await?;
+            std::process::exit(Exit::Incomplete as i32) as io::Result<()>
+        })
+    });
+    Ok(cancel)
+}
+
+/// Parses a `-q`, and points at the place of a syntax error.
+fn parse_query(source: Option<&str>, clock: &Clock) -> Result<Query> {
+    let source = source.unwrap_or_default();
+    Query::parse(source, clock).map_err(|error| {
+        let cells = |part: Option<&str>| text::width(&text::escape(part.unwrap_or_default()));
+        let (before, within) = (cells(source.get(..error.span.start)), cells(source.get(error.span.clone())));
+        if cells(Some(source)) <= 200 {
+            notice(format_args!("  {source}"));
+            notice(format_args!("  {}{}", " ".repeat(before), "^".repeat(within.max(1))));
+        }
+        anyhow!("in the query: {}", error.message)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_options_of_all_commands_are_consistent() {
+        cluster::with_settings(Cli::command()).debug_assert();
+    }
+}

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 pub use broker::{PrivateBroker, kafka_script};
 pub use kafka::Kafka;
 pub use message::Message;
-pub use ottla::{Ottla, Output};
+pub use ottla::Ottla;
 
 /// Only a failing test waits this long, so it allows for a very busy machine.
 pub const PATIENCE: Duration = Duration::from_secs(90);

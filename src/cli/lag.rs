@@ -1,0 +1,1 @@
+//! `ottla lag`: how far consumer groups are behind.

@@ -1,0 +1,108 @@
+//! Records on their way to stdout, and the notices that go with them.
+
+use anyhow::Result;
+use parking_lot::Mutex;
+
+use super::columns::Columns;
+use crate::cli::console::{Console, notice};
+use crate::cli::{Context, Output};
+use crate::codec::Decoder;
+use crate::engine::render::{Layout, Renderer};
+use crate::engine::{Engine, Link};
+use crate::record::{Record, RecordRef};
+use crate::text::counted;
+
+pub struct Printer {
+    console: Console,
+    renderer: Renderer,
+    /// Only for text on a terminal.
+    columns: Option<Mutex<Columns>>,
+    /// How many records were not in the chosen format, and one of them.
+    problems: Mutex<(i64, String)>,
+}
+
+impl Printer {
+    pub fn new(context: &Context, decoder: &Decoder) -> Self {
+        let console = context.console;
+        let layout = match context.output {
+            Output::Text => Layout::Text,
+            Output::Json => Layout::Json,
+            Output::Value => Layout::Value,
+        };
+        let for_terminal = console.is_terminal;
+        Self {
+            console,
+            renderer: Renderer {
+                layout,
+                decoder: decoder.clone(),
+                clock: context.clock.clone(),
+                for_terminal,
+            },
+            columns: (for_terminal && layout == Layout::Text).then(|| Mutex::new(Columns::new(console))),
+            problems: Mutex::default(),
+        }
+    }
+
+    /// Runs on any thread.
+    pub fn render(&self, record: &RecordRef<'_>, out: &mut Vec<u8>) {
+        if let Some(problem) = self.renderer.write(record, out) {
+            let (count, example) = &mut *self.problems.lock();
+            *count += 1;
+            if example.is_empty() {
+                *example = format!("{}: {problem}", record.position());
+            }
+        }
+    }
+
+    /// Prints whole rendered records.
+    pub fn write(&self, lines: &[u8]) -> Result<()> {
+        match &self.columns {
+            Some(columns) => {
+                self.console.write(columns.lock().arrange(&String::from_utf8_lossy(lines)).as_bytes())
+            }
+            None => self.console.write(lines),
+        }
+    }
+
+    pub fn print(&self, records: &[Record]) -> Result<()> {
+        let mut lines = Vec::new();
+        for record in records {
+            self.render(&record.view(), &mut lines);
+        }
+        self.write(&lines)
+    }
+
+    pub fn report_problems(&self) {
+        let (count, example) = &*self.problems.lock();
+        if *count > 0 {
+            notice(format_args!(
+                "Printed as bytes: {} not in the chosen format, such as {example}",
+                counted(*count, "record")
+            ));
+        }
+    }
+}
+
+/// From now on, says when the cluster is lost and found, so that an outage never looks like a quiet topic.
+pub fn report_outages(engine: &Engine) {
+    let mut link = engine.link();
+    std::thread::spawn(move || -> Result<()> {
+        let runtime = tokio::runtime::Builder::new_current_thread().build()?;
+        let mut is_down = false;
+        loop {
+            let state = link.borrow_and_update().clone();
+            match state {
+                Link::Down(failure) if !is_down => {
+                    is_down = true;
+                    notice(format_args!("Connection lost, retrying: {failure}"));
+                }
+                Link::Up if is_down => {
+                    is_down = false;
+                    notice("Connected again.");
+                }
+                _ => {}
+            }
+            runtime.block_on(link.changed())?;
+        }
+    });
+}
