@@ -1,3 +1,5 @@
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.BufferedReader;
@@ -45,7 +47,9 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
  * "result"}} or {@code {"id", "error"}}. Bytes are base64. It exits when its input ends.
  */
 public final class Reference {
-  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
+      .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
+      .build());
   private static final Map<String, Admin> ADMINS = new ConcurrentHashMap<>();
   private static final Map<String, KafkaProducer<byte[], byte[]>> TRANSACTIONS = new ConcurrentHashMap<>();
   private static final Duration PATIENCE = Duration.ofSeconds(60);

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Arg, ArgAction, ArgMatches};
 
 use crate::config::Connection;
+use crate::demo::Demo;
 use crate::engine::Engine;
 use crate::time::parse_duration;
 
@@ -26,6 +27,9 @@ pub struct Args {
     #[arg(short, long, global = true, value_name = "HOST[:PORT],…")]
     #[arg(help = "The brokers to ask first [env: OTTLA_BROKERS] [default: localhost:9092]")]
     brokers: Option<String>,
+    /// Use the built-in demo cluster
+    #[arg(long, global = true)]
+    demo: bool,
     /// Refuse every write
     #[arg(long, global = true)]
     read_only: bool,
@@ -36,9 +40,12 @@ pub struct Args {
 
 impl Args {
     /// The demo cluster, if there is one, runs until it is dropped.
-    pub fn open(&self, settings: &Settings, read_only: bool) -> Result<(Engine, Option<()>)> {
-        let demo = None;
-        let mut connection = self.connection(settings.clone())?;
+    pub fn open(&self, settings: &Settings, read_only: bool) -> Result<(Engine, Option<Demo>)> {
+        let demo = self.demo.then(Demo::start).transpose()?;
+        let mut connection = match &demo {
+            Some(demo) => demo.connection(),
+            None => self.connection(settings.clone())?,
+        };
         connection.read_only |= self.read_only || read_only;
         connection.timeout = self.timeout.unwrap_or(connection.timeout);
         Ok((Engine::new(connection)?, demo))

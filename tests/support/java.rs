@@ -23,7 +23,9 @@ struct Java {
 /// The JVM exits when its input closes, which is when the tests end, however they end.
 static JAVA: LazyLock<Java> = LazyLock::new(|| {
     let mut child = kafka_script()
-        .args(["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "Reference"])
+        .args(["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"])
+        // The client logs errors that it then retries. Those that matter come back as replies.
+        .args(["-Dorg.slf4j.simpleLogger.defaultLogLevel=off", "Reference"])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()
