@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::sample::Standing;
 use super::{Assessment, GroupDescription, Member, Rates, Sample, Verdict};
-use crate::engine::{Bounds, Failure};
+use crate::engine::{Bounds, Failure, FailureKind};
 use crate::record::Partition;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +36,11 @@ impl GroupLag {
         let rows: Vec<_> =
             self.partitions.iter().filter(|row| topics.contains(&row.partition.topic)).collect();
         (!rows.is_empty()).then(|| Summary::of(&rows, self.failure.is_some()))
+    }
+
+    /// Whether the cluster says that there is no such group.
+    pub fn is_missing(&self) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::NotFound)
     }
 
     pub fn topics(&self) -> impl Iterator<Item = &str> {

@@ -7,6 +7,7 @@ mod coordinators;
 mod firsts;
 mod group;
 mod history;
+mod logs;
 mod sample;
 mod sampler;
 mod tracked;

@@ -3,21 +3,18 @@
 //! Commits are read before end offsets: the other way round, a fast consumer would seem to be ahead
 //! of the log.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::coordinators::Coordinators;
 use super::firsts::Firsts;
+use super::logs::Logs;
 use super::tracked::{Pass, Reading, Tracked};
 use super::{GroupDescription, GroupLag, GroupList, GroupState, PartitionLag};
-use crate::engine::{Bounds, Cancel, Engine, Failure, FailureKind, PerPartition, TopicInfo};
+use crate::engine::{Cancel, Engine, Failure, FailureKind, PerPartition};
 use crate::record::{Partition, Position};
 use crate::{text, time};
-
-/// How long the list of topics serves, unless a group names a partition that it lacks.
-const TOPICS_TTL: Duration = Duration::from_secs(30);
-const TOPICS_SHORTEST_TTL: Duration = Duration::from_secs(1);
 
 /// Whether a sample reads records, for time lag and to tell records from transaction markers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,8 +31,7 @@ pub struct Sampler {
     started: Instant,
     groups: HashMap<Arc<str>, Tracked>,
     firsts: Firsts,
-    topics: Vec<TopicInfo>,
-    topics_read: Option<Instant>,
+    logs: Logs,
 }
 
 impl Sampler {
@@ -49,8 +45,7 @@ impl Sampler {
             started: Instant::now(),
             groups: HashMap::new(),
             firsts: Firsts::default(),
-            topics: Vec::new(),
-            topics_read: None,
+            logs: Logs::default(),
         }
     }
 
@@ -81,7 +76,8 @@ impl Sampler {
         let at = self.started.elapsed().as_millis() as i64;
         let readings = self.read_groups(names, cancel);
         let commits = || readings.iter().flatten().flat_map(|reading| &reading.commits);
-        let bounds = self.read_bounds(&commits().map(|(partition, _)| partition).collect(), cancel);
+        let bounds =
+            self.logs.bounds(&self.engine, &commits().map(|(partition, _)| partition).collect(), cancel);
         if times == Times::Read {
             let unread = |(partition, commit): (&Partition, &Result<Option<i64>, Failure>)| {
                 let bounds = bounds.get(partition)?.as_ref().ok()?;
@@ -114,7 +110,7 @@ impl Sampler {
         let answered: Vec<_> = answered.map(|(name, _)| name.clone()).collect();
         // A cluster that describes no group does not say which topics a group has commits on either.
         let undescribed = descriptions.iter().any(|found| failed(found, FailureKind::Unsupported));
-        let commits = match undescribed.then(|| self.every_partition(cancel)).transpose() {
+        let commits = match undescribed.then(|| self.logs.partitions(&self.engine, cancel)).transpose() {
             Ok(asked) => self.coordinators.commits(&answered, asked.as_deref(), cancel),
             Err(failure) => vec![Err(failure); answered.len()],
         };
@@ -152,51 +148,6 @@ impl Sampler {
             commits.entry(partition.clone()).or_insert(Ok(None));
         }
         Ok(Reading { description, commits })
-    }
-
-    fn refresh_topics(&mut self, ttl: Duration, cancel: &Cancel) -> Result<(), Failure> {
-        if self.topics_read.is_none_or(|read| read.elapsed() >= ttl) {
-            self.topics = self.engine.topics(cancel)?;
-            self.topics_read = Some(Instant::now());
-        }
-        Ok(())
-    }
-
-    fn every_partition(&mut self, cancel: &Cancel) -> Result<Vec<Partition>, Failure> {
-        self.refresh_topics(TOPICS_TTL, cancel)?;
-        let topics = self.topics.iter().filter(|topic| !topic.is_internal());
-        Ok(topics
-            .flat_map(|topic| topic.partitions.iter().map(|info| Partition::new(topic.name.clone(), info.id)))
-            .collect())
-    }
-
-    /// The topics of `wanted`, with only those partitions.
-    fn narrowed_topics(&self, wanted: &BTreeSet<&Partition>) -> Vec<TopicInfo> {
-        let names: HashSet<_> = wanted.iter().map(|partition| &partition.topic).collect();
-        let mut topics: Vec<_> =
-            self.topics.iter().filter(|topic| names.contains(&topic.name)).cloned().collect();
-        for topic in &mut topics {
-            topic.partitions.retain(|info| wanted.contains(&Partition::new(topic.name.clone(), info.id)));
-        }
-        topics
-    }
-
-    fn read_bounds(&mut self, wanted: &BTreeSet<&Partition>, cancel: &Cancel) -> PerPartition<Bounds> {
-        if wanted.is_empty() {
-            return PerPartition::new();
-        }
-        let led = self.narrowed_topics(wanted).into_iter().flat_map(|topic| topic.partitions);
-        let all_known = led.filter(|info| info.leader.is_some()).count() == wanted.len();
-        if let Err(failure) =
-            self.refresh_topics(if all_known { TOPICS_TTL } else { TOPICS_SHORTEST_TTL }, cancel)
-        {
-            return wanted.iter().map(|&partition| (partition.clone(), Err(failure.clone()))).collect();
-        }
-        let bounds = self.engine.bounds(&self.narrowed_topics(wanted), cancel);
-        if bounds.values().any(Result::is_err) {
-            self.topics_read = None;
-        }
-        bounds
     }
 
     /// Drops remembered records once most of them are at offsets that every group has left.

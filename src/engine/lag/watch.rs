@@ -25,15 +25,17 @@ pub type Focus = BTreeSet<Arc<str>>;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Board {
     pub groups: BTreeMap<Arc<str>, Arc<GroupLag>>,
-    /// How many groups the cluster has, sampled yet or not. `None` until it has said.
-    pub listed: Option<usize>,
+    /// Whether the cluster has listed its groups yet.
+    pub listed: bool,
+    /// Groups that are listed and not yet sampled.
+    pub awaited: BTreeSet<Arc<str>>,
     /// Why the list of groups is missing, partial or old.
     pub failure: Option<Failure>,
 }
 
 impl Board {
     pub fn is_loading(&self) -> bool {
-        self.listed.map_or(self.failure.is_none(), |listed| self.groups.len() < listed)
+        !self.awaited.is_empty() || (!self.listed && self.failure.is_none())
     }
 }
 
@@ -45,6 +47,7 @@ pub fn watch(
     mut emit: impl FnMut(Board) -> ControlFlow<()>,
 ) {
     let mut watcher = Watcher {
+        watched: &engine.connection().watched_groups,
         sampler: Sampler::new(engine.clone()),
         board: Board::default(),
         sampled: BTreeMap::new(),
@@ -64,7 +67,8 @@ pub fn watch(
     }
 }
 
-struct Watcher {
+struct Watcher<'a> {
+    watched: &'a [String],
     sampler: Sampler,
     board: Board,
     /// When each group was last sampled with its times.
@@ -74,7 +78,7 @@ struct Watcher {
     swept: Option<Instant>,
 }
 
-impl Watcher {
+impl Watcher<'_> {
     /// Does the next piece of work, and says whether there was any.
     fn step(&mut self, focus: &Focus, cancel: &Cancel) -> bool {
         let on_screen = focus.iter().filter(|name| self.board.groups.contains_key(*name));
@@ -92,6 +96,7 @@ impl Watcher {
             return true;
         }
         let rest = (SWEEP_REST_PER_GROUP * self.board.groups.len() as u32).clamp(SWEEP_REST.0, SWEEP_REST.1);
+        let rest = if self.board.failure.is_some() { SWEEP_REST.0 } else { rest };
         if self.swept.is_none_or(|swept| swept.elapsed() >= rest) {
             self.begin_sweep(cancel);
             return true;
@@ -115,11 +120,12 @@ impl Watcher {
         };
         self.board.groups.retain(|name, _| list.names.contains(name));
         self.sampled.retain(|name, _| list.names.contains(name));
-        self.board.listed = Some(list.names.len());
         self.board.failure = list.failure;
         let all: Vec<_> = list.names.into_iter().collect();
         // Offsets come much sooner than records, so a group is first shown without its times.
         let new: Vec<_> = all.iter().filter(|name| !self.board.groups.contains_key(*name)).cloned().collect();
+        self.board.listed = true;
+        self.board.awaited = new.iter().cloned().collect();
         let passes = [(new, Times::Later), (all, Times::Read)];
         self.sweep = passes
             .iter()
@@ -130,6 +136,12 @@ impl Watcher {
 
     fn sample(&mut self, names: &[Arc<str>], times: Times, cancel: &Cancel) {
         for group in self.sampler.sample(names, times, cancel).into_iter().flatten() {
+            self.board.awaited.remove(&group.name);
+            if group.is_missing() && !self.watched.iter().any(|name| **name == *group.name) {
+                // It was deleted after it was listed.
+                self.board.groups.remove(&group.name);
+                continue;
+            }
             if times == Times::Read {
                 self.sampled.insert(group.name.clone(), Instant::now());
             }

@@ -77,11 +77,12 @@ pub fn draw_empty(canvas: &mut Canvas, board: &Board, none: &str) {
 
 /// The title's note on a board that is not whole and current.
 pub fn board_state(canvas: &Canvas, board: &Board) -> Option<Span<'static>> {
-    match board.listed {
-        Some(_) if board.failure.is_some() => Some(Span::styled("list incomplete", canvas.theme.warning)),
-        Some(listed) if board.is_loading() => {
-            Some(Span::styled(format!("loading {}%", board.groups.len() * 100 / listed), canvas.theme.muted))
-        }
-        _ => None,
+    let (read, awaited) = (board.groups.len(), board.awaited.len());
+    if board.listed && board.failure.is_some() {
+        Some(Span::styled("list incomplete", canvas.theme.warning))
+    } else if read > 0 && awaited > 0 {
+        Some(Span::styled(format!("loading {}%", read * 100 / (read + awaited)), canvas.theme.muted))
+    } else {
+        None
     }
 }

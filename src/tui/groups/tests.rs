@@ -47,7 +47,7 @@ fn group(name: &str, topic: &str, verdict: Verdict, lag: i64) -> GroupLag {
 fn board(groups: impl IntoIterator<Item = GroupLag>) -> Board {
     let groups: std::collections::BTreeMap<_, _> =
         groups.into_iter().map(|group| (group.name.clone(), Arc::new(group))).collect();
-    Board { listed: Some(groups.len()), groups, failure: None }
+    Board { listed: true, groups, ..Board::default() }
 }
 
 fn shop() -> Board {
