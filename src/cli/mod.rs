@@ -72,6 +72,8 @@ enum Command {
     Read(read::Args),
     /// Send records and print their receipts
     Send(Box<send::Args>),
+    /// Show how far behind consumer groups are, in records and in time
+    Lag(lag::Args),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -154,6 +156,7 @@ fn dispatch(explore: impl FnOnce(Engine, Start) -> Result<()>) -> Result<Exit> {
         Command::Topic(command) => topic::run(command, &context),
         Command::Read(args) => read::run(&args, &context),
         Command::Send(args) => send::run(&args, &context),
+        Command::Lag(args) => lag::run(&args, &context),
     }
 }
 

@@ -1,0 +1,75 @@
+//! The sampler and the watch on the mock cluster, which neither lists nor describes groups.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use ottla::config::Connection;
+use ottla::engine::lag::{self, Focus, Sampler, Times, Verdict};
+use ottla::engine::{Cancel, Engine, FailureKind};
+use ottla::kafka::mock::MockCluster;
+use ottla::record::{Outgoing, Partition};
+
+use crate::support::{wait_for, wait_until};
+
+const TIMEOUT: Duration = Duration::from_secs(3);
+
+/// Ten records, and groups `g0`, `g1`… that have each read their number of them, modulo ten.
+fn cluster(groups: usize) -> (MockCluster, Engine) {
+    let mock = MockCluster::start(1).unwrap();
+    mock.create_topic("orders", 1).unwrap();
+    let watched_groups: Vec<_> = (0..groups).map(|number| format!("g{number}")).collect();
+    for (number, group) in watched_groups.iter().enumerate() {
+        mock.commit(group, &[(Partition::new("orders", 0), number as i64 % 10)]).unwrap();
+    }
+    let engine =
+        Engine::new(Connection { watched_groups, timeout: TIMEOUT, ..Connection::new(mock.brokers()) })
+            .unwrap();
+    let writer = engine.writer().unwrap();
+    for _ in 0..10 {
+        writer.send("orders", &Outgoing { value: Some(b"x"), ..Outgoing::default() }).unwrap();
+    }
+    (mock, engine)
+}
+
+#[test]
+fn the_last_good_figures_stay_through_an_outage() {
+    let (mock, engine) = cluster(4);
+    let mut sampler = Sampler::new(engine);
+    let mut sample =
+        || sampler.sample(&["g3".into()], Times::Read, &Cancel::default()).unwrap().remove(0).summary;
+    let fresh = sample();
+    assert_eq!((fresh.verdict, fresh.lag, fresh.stale), (Verdict::Behind, Some(7), false));
+    assert!(fresh.time_lag.is_some());
+
+    mock.set_reachable(1, false).unwrap();
+    assert_eq!(wait_for("stale figures", || Some(sample()).filter(|summary| summary.stale)).lag, Some(7));
+    // Calls that outlive the time-out, and then find their coordinator, can abort the client.
+    let outage = Instant::now();
+    wait_until("a long outage", || sample().stale && outage.elapsed() > 2 * TIMEOUT);
+    mock.set_reachable(1, true).unwrap();
+    assert_eq!(wait_for("fresh figures", || Some(sample()).filter(|summary| !summary.stale)).lag, Some(7));
+}
+
+#[test]
+fn many_groups_arrive_in_batches_and_then_get_their_times() {
+    let (_mock, engine) = cluster(Sampler::BATCH + 5);
+    let (_, focus) = tokio::sync::watch::channel(Focus::new());
+    let mut sizes = Vec::new();
+    lag::watch(&engine, &focus, &Cancel::default(), |board| {
+        assert_eq!(board.failure, None);
+        sizes.push(board.groups.len());
+        if board.is_loading() || board.groups.values().any(|group| group.summary.time_lag.is_none()) {
+            return ControlFlow::Continue(());
+        }
+        assert_eq!(board.groups["g254"].summary_on(&["orders".into()]).unwrap().lag, Some(6));
+        ControlFlow::Break(())
+    });
+    sizes.dedup();
+    assert_eq!(sizes, [0, Sampler::BATCH, Sampler::BATCH + 5]);
+}
+
+#[test]
+fn a_cluster_that_lists_no_groups_is_not_taken_to_have_none() {
+    let (_mock, engine) = cluster(0);
+    assert_eq!(Sampler::new(engine).list(&Cancel::default()).unwrap_err().kind, FailureKind::Unsupported);
+}
