@@ -52,10 +52,18 @@ fn check(record: &Record, matching: &str, failing: &str) {
 fn text_is_found_in_the_key_the_value_and_the_headers() {
     check(
         &valued(ORDER),
-        r#"ORD-1001 ; ord-1001 ; "at the door" ; 'at the door' ; “at the door” ; cust-4 ; cd34 ; trace-id
+        r#"ORD-1001 ; ord-1001 ; ord-100 ; "at the door" ; 'at the door' ; “at the door” ; cust-4 ; cd34 ; trace-id
            door PAID ; door and PAID ; nowhere or door ; not (nowhere) ; "status":"PAID" ; "status": "PAID","#,
-        r#"Ord-1001 ; "door the" ; door nowhere ; not(door) ; order not found ; has coupon ; "\bab12""#,
+        r#"Ord-1001 ; sku-1001 ; "door the" ; door nowhere ; not(door) ; order not found ; has coupon ; "\bab12""#,
     );
+}
+
+#[test]
+fn lower_case_matches_any_case_in_a_value_of_any_size() {
+    for padding in [0, 100_000] {
+        let value = format!("{} ZÜRICH Ord-7[A]\t<B>#", "-".repeat(padding));
+        check(&valued(&value), r#"zürich ; ord-7[a] ; "]\t<b>#""#, "Zürich ; ord-7{a}");
+    }
 }
 
 #[test]
