@@ -18,7 +18,7 @@ use anyhow::{Result, anyhow, ensure};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use self::console::{Console, notice};
-use crate::engine::{Cancel, Engine};
+use crate::engine::{Cancel, Engine, Failure, FailureKind};
 use crate::query::Query;
 use crate::text;
 use crate::time::Clock;
@@ -30,7 +30,7 @@ Examples:
   ottla read orders -q ORD-1001         Find records
   ottla send orders -k cust-42 hello    Send a keyed record
 
-Exit codes: 0 done; 1 nothing matched, or a check found trouble; 2 an error, or an incomplete answer.";
+Exit codes: 0 done; 1 no match, or a failed check; 2 an error, or an incomplete answer.";
 
 /// A terminal explorer for Apache Kafka. With no command, it opens the explorer.
 #[derive(Parser)]
@@ -151,12 +151,24 @@ fn dispatch(explore: impl FnOnce(Engine, Start) -> Result<()>) -> Result<Exit> {
     let (engine, _demo) = open(false)?;
     let context =
         Context { engine, cancel: cancel_on_interrupt()?, console: Console::new(), clock, output, dry_run };
-    match command {
+    let outcome = match command {
         Command::Topics(args) => topics::run(&args, &context),
         Command::Topic(command) => topic::run(command, &context),
         Command::Read(args) => read::run(&args, &context),
         Command::Send(args) => send::run(&args, &context),
         Command::Lag(args) => lag::run(&args, &context),
+    };
+    outcome.map_err(|error| name_brokers(error, &context.engine.connection().brokers))
+}
+
+/// The brokers may have come from the environment or the default, so an outage says which were asked.
+fn name_brokers(error: anyhow::Error, brokers: &str) -> anyhow::Error {
+    let is_unnamed_outage =
+        |failure: &Failure| failure.kind == FailureKind::Unreachable && !failure.message.contains(brokers);
+    if error.downcast_ref().is_some_and(is_unnamed_outage) {
+        error.context(brokers.to_owned())
+    } else {
+        error
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::values;
-use crate::support::{Kafka, Message, unique};
+use crate::support::{Kafka, Message, unique, wait_until};
 
 #[test]
 #[ignore = "needs Kafka"]
@@ -97,9 +97,7 @@ fn the_topics_own_limit_decides_what_is_too_large() {
         ""
     );
     kafka.configure(&topic, &[("max.message.bytes", "20000000")]);
-    crate::support::wait_until("the new limit", || {
-        kafka.overrides(&topic)["max.message.bytes"] == "20000000"
-    });
+    wait_until("the new limit", || kafka.overrides(&topic)["max.message.bytes"] == "20000000");
     ottla.run_with_input(&["send", &topic, "--input", "whole"], "x".repeat(18_000_000)).exits(0);
     assert_eq!(values(&kafka, &topic).iter().map(String::len).collect::<Vec<_>>(), [100_000, 18_000_000]);
 }

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
@@ -171,14 +170,17 @@ impl<'a> Ledger<'a> {
 
 /// `line 3`, or `lines 3, 7-9`.
 fn name_lines(sorted: &[u64]) -> String {
-    let runs = sorted.chunk_by(|line, next| line + 1 == *next).map(|run| run[0]..=run[run.len() - 1]);
-    let name = |run: RangeInclusive<u64>| match run.into_inner() {
-        (first, last) if first == last => first.to_string(),
-        (first, last) => format!("{first}-{last}"),
-    };
-    format!(
-        "{} {}",
-        if sorted.len() == 1 { "line" } else { "lines" },
-        runs.map(name).collect::<Vec<_>>().join(", ")
-    )
+    let runs = sorted.chunk_by(|line, next| line + 1 == *next).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    format!("{} {}", if sorted.len() == 1 { "line" } else { "lines" }, runs.collect::<Vec<_>>().join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn neighbouring_lines_are_named_as_a_range() {
+        assert_eq!(super::name_lines(&[3, 7, 8, 9, 11, 12]), "lines 3, 7-9, 11-12");
+    }
 }
