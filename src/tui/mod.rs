@@ -1,9 +1,53 @@
 //! The explorer.
 //!
-//! A pane keeps its state, its update and its draw together. It takes a [`keys::Action`] and the
-//! area that it is drawn in, does no I/O, and draws on a [`widgets::Canvas`] whose frame is already
-//! there.
+//! [`app::App::update`] turns a key or a reply into new state and [`request::Request`]s, and does no
+//! I/O. `jobs` carries the requests out on threads. `draw` only reads, and the layout is a function
+//! of the state and the size.
+//!
+//! A pane keeps its state, its update and its draw together, and imports no other pane. It takes a
+//! [`keys::Action`] and the area that it is drawn in, and draws on a [`widgets::Canvas`] whose frame
+//! is already there. What one pane means for another is in [`app`].
 
+// What everything below is built from.
 pub mod keys;
+pub mod request;
 pub mod theme;
 pub mod widgets;
+
+// The panes and the dialogs.
+mod compose;
+mod detail;
+mod dialogs;
+mod groups;
+pub mod stream;
+mod topics;
+
+// The whole state, and the I/O around it.
+pub mod app;
+mod event_loop;
+mod jobs;
+mod terminal;
+
+use crate::engine::Engine;
+use crate::time::Clock;
+
+/// What to open on.
+#[derive(Clone, Debug, Default)]
+pub struct Start {
+    /// Names or globs.
+    pub topics: Vec<String>,
+    pub query: Option<String>,
+}
+
+/// Runs the explorer until the user quits, a signal comes or the terminal goes away.
+pub fn run(engine: Engine, start: Start) -> anyhow::Result<()> {
+    anyhow::ensure!(
+        terminal::is_present(),
+        "the explorer needs a terminal; to print records, use `ottla read TOPIC`"
+    );
+    let app = app::App::new(engine.connection(), start, Clock::system())?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(event_loop::run(app, engine));
+    // After a hang-up a paint may have failed, and nobody is left to tell.
+    if terminal::is_present() { outcome } else { Ok(()) }
+}

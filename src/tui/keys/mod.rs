@@ -8,7 +8,9 @@ use std::sync::LazyLock;
 
 use crokey::KeyCombination;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use ratatui::text::Span;
 
+use super::theme::Theme;
 use super::widgets::Move;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,6 +134,11 @@ impl Binding {
     /// The main key.
     pub fn label(&self) -> String {
         self.keys.first().map(key_name).unwrap_or_default()
+    }
+
+    /// The main key and its hint, with the space that parts it from the next.
+    pub fn spans(&self, theme: &Theme) -> [Span<'static>; 2] {
+        [Span::styled(self.label(), theme.accent), Span::styled(format!(" {}  ", self.hint), theme.muted)]
     }
 
     pub fn labels(&self) -> Vec<String> {

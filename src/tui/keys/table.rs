@@ -42,7 +42,12 @@ const DETAIL: &[Row] = &[
     (A::FoldAll, "shift-f", "", "Fold or unfold every field"),
 ];
 
-const GROUPS: &[Row] = &[(A::Enter, "enter", "open", "Open the group's partitions")];
+const GROUPS: &[Row] = &[
+    (A::Enter, "enter", "open", "Open the group's partitions, or zoom"),
+    (A::Find, "/", "filter", "Filter the groups by name or topic"),
+    (A::Left, "left h", "", "Go to the list of groups"),
+    (A::Right, "right l", "", "Go to the group's partitions"),
+];
 
 const COMPOSE: &[Row] = &[
     (A::Send, "ctrl-s", "send", "Send the record"),

@@ -1,6 +1,7 @@
 //! A text field of one line or many.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
 use ratatui::widgets::Widget;
@@ -53,6 +54,10 @@ impl Field {
         self.editor.is_empty()
     }
 
+    pub fn is_on_first_row(&self) -> bool {
+        self.editor.screen_cursor().row == 0
+    }
+
     /// Takes a key that the key table had no use for, and says whether the text changed.
     pub fn key(&mut self, key: KeyEvent) -> bool {
         match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
@@ -69,6 +74,13 @@ impl Field {
         // Terminals send a pasted line end as a carriage return.
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         self.editor.insert_str(if self.multiline { text } else { text.trim_matches('\n').replace('\n', " ") })
+    }
+
+    /// Draws a one-line field after a `sign` such as `/`, with a cursor if it is being `edited`.
+    pub fn draw_after(&self, sign: &str, canvas: &mut Canvas, edited: bool, placeholder: &str) {
+        canvas.line(0, vec![Span::styled(sign, canvas.theme.accent)]);
+        let area = Rect { x: canvas.area.x + 3, width: canvas.area.width.saturating_sub(4), ..canvas.area };
+        self.draw(&mut canvas.part(area, edited), placeholder);
     }
 
     /// Fills the canvas, with a cursor if it has the focus.

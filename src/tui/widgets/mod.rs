@@ -3,11 +3,13 @@
 mod canvas;
 mod cursor;
 mod field;
+mod fuzzy;
 mod spans;
 mod table;
 
 pub use canvas::{Canvas, inside};
 pub use cursor::{ListCursor, Move};
 pub use field::Field;
-pub use spans::{dotted, fit, highlight, progress_bar, sparkline, wrap};
+pub use fuzzy::fuzzy;
+pub use spans::{dotted, fit, highlight, progress_bar, sparkline, wrap, wrap_within};
 pub use table::{Column, Table};

@@ -92,6 +92,16 @@ pub fn wrap(prose: &str, width: usize) -> Vec<String> {
     lines
 }
 
+/// As [`wrap`], in at most `rows` lines; the last is cut if the prose goes on.
+pub fn wrap_within(prose: &str, width: usize, rows: usize) -> Vec<String> {
+    let mut lines = wrap(prose, width);
+    if lines.len() > rows {
+        let rest = lines.split_off(rows.saturating_sub(1)).join(" ");
+        lines.push(text::truncate(&rest, width).into_owned());
+    }
+    lines
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,0 +1,212 @@
+//! Carries actions out. The dialog on top or the focused pane has the first chance at one; what it
+//! has no use for means the same everywhere.
+
+use ratatui::layout::Rect;
+
+use super::{App, Pane};
+use crate::codec::Part;
+use crate::engine::{Isolation, Source};
+use crate::query::Query;
+use crate::record::Record;
+use crate::text;
+use crate::time::Point;
+use crate::tui::keys::{Action, Tab};
+use crate::tui::request::{Notice, Request};
+use crate::tui::widgets::Move;
+
+impl App {
+    pub(super) fn act(&mut self, action: Action) {
+        if action == Action::QuitNow {
+            self.has_quit = true;
+            return;
+        }
+        if !self.dialogs.is_empty() {
+            return self.act_in_dialog(action);
+        }
+        let layout = self.layout();
+        let area = layout.area(self.focus);
+        let taken = match (self.tab, self.focus) {
+            (Tab::Groups, _) => self.groups.act(action, layout.body),
+            (_, Pane::Topics) => self.act_on_topics(action),
+            (_, Pane::TopicGroups) => self.act_on_topic_groups(action),
+            (_, Pane::Records) => self.act_on_records(action),
+            (_, Pane::Detail) => self.act_on_detail(action, area),
+            (_, Pane::Compose) => self.composer.act(action, &mut self.effects),
+        };
+        if !taken {
+            self.act_anywhere(action, area);
+        }
+    }
+
+    pub(super) fn go(&mut self, pane: Pane, movement: Move, area: Rect) {
+        match pane {
+            Pane::Topics => self.topics.go(movement, area),
+            Pane::TopicGroups => self.topic_groups.apply(movement, area),
+            Pane::Records => self.stream.go(movement, area, &mut self.effects),
+            Pane::Detail => _ = self.detail.act(Action::Move(movement), area, &mut self.effects),
+            Pane::Compose => {}
+        }
+    }
+
+    pub(super) fn turn_to(&mut self, pane: Pane) {
+        self.topics.set_filtering(false);
+        self.zoomed &= pane == self.focus;
+        self.composing = pane == Pane::Compose || self.composing && pane != Pane::Detail;
+        (self.tab, self.focus) = (Tab::Topics, pane);
+    }
+
+    /// Reads the open topics anew, with something about the reading changed.
+    pub(super) fn refine(&mut self, at: Point, change: impl FnOnce(&mut Source)) {
+        let mut source = self.stream.source().clone();
+        change(&mut source);
+        self.stream.open(source, at, &mut self.effects);
+        self.turn_to(Pane::Records);
+    }
+
+    fn act_on_topics(&mut self, action: Action) -> bool {
+        match action {
+            Action::Enter if self.topics.selected().is_some() => {
+                self.preview();
+                match self.pending_query.take() {
+                    Some(query) => self.refine(Point::End, |source| source.query = query),
+                    None => self.turn_to(Pane::Records),
+                }
+            }
+            Action::Find => self.topics.set_filtering(true),
+            Action::Back if self.topics.has_filter_row() => self.topics.clear_filter(),
+            Action::ShowInternal => self.topics.switch_internal(),
+            _ => return false,
+        }
+        true
+    }
+
+    fn act_on_topic_groups(&mut self, action: Action) -> bool {
+        match (action, self.topic_groups.selected()) {
+            (Action::Enter | Action::Right, Some(group)) => self.groups.open(group),
+            (Action::Find, _) => _ = self.groups.act(action, self.layout().body),
+            _ => return false,
+        }
+        self.tab = Tab::Groups;
+        true
+    }
+
+    fn act_on_records(&mut self, action: Action) -> bool {
+        match action {
+            Action::Enter | Action::Right if self.stream.selected().is_some() => {
+                self.turn_to(Pane::Detail);
+                self.zoomed = action == Action::Enter;
+            }
+            Action::Left => self.turn_to(Pane::Topics),
+            Action::Back if self.stream.cancel(&mut self.effects) => {}
+            Action::Back if self.stream.is_search() && !self.zoomed => {
+                self.refine(Point::End, |source| source.query = Query::default());
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn act_on_detail(&mut self, action: Action, area: Rect) -> bool {
+        match action {
+            Action::Enter if self.zoomed => self.turn_to(Pane::Records),
+            Action::Enter => self.zoomed = true,
+            Action::Back if self.detail.forget_find() => {}
+            Action::Find => self.ask_what_to_find(),
+            Action::OlderRecord | Action::NewerRecord => {
+                let movement = if action == Action::OlderRecord { Move::Up } else { Move::Down };
+                // The list may be out of sight, and the body is never smaller than it.
+                self.go(Pane::Records, movement, self.layout().body);
+            }
+            Action::Follow => {
+                self.turn_to(Pane::Records);
+                self.stream.follow(&mut self.effects);
+            }
+            _ => return self.detail.act(action, area, &mut self.effects),
+        }
+        true
+    }
+
+    fn act_anywhere(&mut self, action: Action, area: Rect) {
+        let needs_topic = matches!(
+            action,
+            Action::Search
+                | Action::Jump
+                | Action::Follow
+                | Action::ChoosePartitions
+                | Action::SwitchIsolation
+                | Action::Reload
+        );
+        match action {
+            _ if needs_topic && !self.stream.is_open() => self.effects.hint("No topic is open"),
+            Action::Move(movement) => self.go(self.focus, movement, area),
+            Action::Back => self.back(),
+            Action::Next => self.cycle(1),
+            Action::Previous => self.cycle(-1),
+            Action::Zoom => self.zoomed = !self.zoomed,
+            Action::ShowTab(tab) => self.tab = tab,
+            Action::Palette => self.open_palette(),
+            Action::Help => self.open_help(),
+            Action::Quit if self.composer.is_sending() => self.ask_whether_to_quit(),
+            Action::Quit => self.has_quit = true,
+            Action::Search => self.ask_for_query(),
+            Action::Jump => self.ask_where_to_jump(),
+            Action::ChoosePartitions => self.ask_which_partitions(),
+            Action::Save => self.ask_where_to_save(),
+            Action::Follow if self.stream.is_following() => self.stream.pause(),
+            Action::Follow => self.stream.follow(&mut self.effects),
+            Action::Reload => self.refine(Point::End, |_| {}),
+            Action::SwitchIsolation => self.refine(Point::End, |source| {
+                let was_committed = source.isolation == Isolation::Committed;
+                source.isolation = if was_committed { Isolation::Uncommitted } else { Isolation::Committed };
+            }),
+            Action::Hex => self.detail.switch_hex(),
+            Action::CopyValue => self.copy(Part::Value, "value"),
+            Action::CopyKey => self.copy(Part::Key, "key"),
+            Action::Compose => {
+                let selected = self.stream.selected().map(|record| record.partition.topic.clone());
+                let topic = selected.or_else(|| self.stream.topics().into_iter().next());
+                self.composer.open(topic.as_deref().unwrap_or_default());
+                self.turn_to(Pane::Compose);
+            }
+            _ => {}
+        }
+    }
+
+    fn back(&mut self) {
+        match (self.tab, self.focus) {
+            (Tab::Groups, _) => self.tab = Tab::Topics,
+            (_, Pane::Detail | Pane::Compose) => {
+                self.turn_to(if self.stream.is_open() { Pane::Records } else { Pane::Topics });
+                self.composing = false;
+            }
+            _ if self.zoomed => self.zoomed = false,
+            _ => self.turn_to(Pane::Topics),
+        }
+    }
+
+    fn cycle(&mut self, step: isize) {
+        let order = [Pane::Topics, Pane::Records, self.lower_pane(), Pane::TopicGroups];
+        let index = order.iter().position(|pane| *pane == self.focus).unwrap_or(0) as isize;
+        if self.stream.is_open() {
+            self.turn_to(order[(index + step).rem_euclid(order.len() as isize) as usize]);
+        }
+    }
+
+    /// Copies the record's own bytes; as hex only where a clipboard cannot hold them.
+    fn copy(&mut self, part: Part, name: &str) {
+        let Some(record) = self.stream.selected().map(Record::view) else {
+            return self.effects.hint("No record is selected");
+        };
+        let Some(bytes) = part.of(&record) else {
+            return self.effects.hint(format!("The {name} is null, so nothing was copied"));
+        };
+        let (copied, form) = match str::from_utf8(bytes) {
+            Ok(text) if !text.contains('\0') => (text.to_owned(), ""),
+            _ => (text::hex(bytes), ", as hex"),
+        };
+        let size = text::size(bytes.len() as u64);
+        self.effects.notice =
+            Some(Notice::Done(format!("Copied the {name} of {} ({size}{form})", record.position())));
+        self.effects.requests.push(Request::Copy(copied));
+    }
+}

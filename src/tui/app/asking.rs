@@ -1,0 +1,216 @@
+//! The questions that the explorer asks, and what it does with the answers.
+
+use std::path::{Path, PathBuf};
+
+use super::{App, Pane};
+use crate::codec::{Body, Part};
+use crate::query::Query;
+use crate::record::Record;
+use crate::time::Point;
+use crate::tui::dialogs::{Answer, Dialog, Help, Item, Picker, Prompt};
+use crate::tui::keys::{self, Action, Binding, Context, Tab};
+use crate::tui::request::{Request, Write};
+
+const SEARCH_ADVICE: &str = "Text in a key, a value or a header; lower case matches any case.\n\
+    Or a query: key = cust-42   .amount > 990   time >= -15m";
+const JUMP_ADVICE: &str = "A time: 15m (ago), 09:00, 2027-01-02 09:00. Or start, or end.\n\
+    An offset: 1200 in each partition, 2@1200 in partition 2 alone.";
+
+/// What a dialog's answer is for.
+pub enum Purpose {
+    Nothing,
+    Run(Vec<&'static Binding>),
+    Search,
+    Find,
+    Jump,
+    Partitions(Vec<i32>),
+    Save(Record),
+    Replace(Record, PathBuf),
+    Quit,
+}
+
+impl App {
+    pub(super) fn act_in_dialog(&mut self, action: Action) {
+        let area = self.area;
+        let Some(answer) = self.dialogs.last_mut().and_then(|(dialog, _)| dialog.act(action, area)) else {
+            return;
+        };
+        let Some((dialog, purpose)) = self.dialogs.pop() else { return };
+        if let (Err(problem), Dialog::Prompt(mut prompt)) = (self.take_answer(&purpose, answer), dialog) {
+            prompt.refuse(&problem);
+            self.dialogs.push((Dialog::Prompt(prompt), purpose));
+        }
+    }
+
+    fn take_answer(&mut self, purpose: &Purpose, answer: Answer) -> Result<(), String> {
+        match (purpose, answer) {
+            (Purpose::Run(bindings), Answer::Items(chosen)) => self.run(bindings[chosen[0]]),
+            (Purpose::Search, Answer::Text(text)) => {
+                let query = Query::parse(&text, &self.effects.clock).map_err(|error| error.to_string())?;
+                self.refine(Point::End, |source| source.query = query);
+            }
+            (Purpose::Find, Answer::Text(text)) => {
+                self.detail.find(&text, self.layout().area(Pane::Detail), &mut self.effects)?;
+            }
+            (Purpose::Jump, Answer::Text(text)) => self.jump(text.trim())?,
+            (Purpose::Partitions(ids), Answer::Items(chosen)) => {
+                // The first item is "all".
+                let chosen = chosen.iter().map(|index| Some(ids[index.checked_sub(1)?])).collect();
+                self.refine(Point::End, |source| source.partitions = chosen);
+            }
+            (Purpose::Save(record), Answer::Text(path)) => self.save(record, file_path(path.trim())?, false),
+            (Purpose::Replace(record, path), Answer::Yes) => self.save(record, path.clone(), true),
+            (Purpose::Quit, Answer::Yes) => self.has_quit = true,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn prompt(&mut self, prompt: Prompt, purpose: Purpose) {
+        self.dialogs.push((Dialog::Prompt(prompt), purpose));
+    }
+
+    pub(super) fn open_help(&mut self) {
+        self.dialogs.push((Dialog::Help(Help::new(&self.contexts())), Purpose::Nothing));
+    }
+
+    /// Lists the actions of the focused pane, then those of the others.
+    pub(super) fn open_palette(&mut self) {
+        let others = [
+            Context::Records,
+            Context::Topics,
+            Context::Panes,
+            Context::Detail,
+            Context::Groups,
+            Context::Lists,
+        ];
+        let contexts = [self.pane_contexts(), &others].concat();
+        let mut bindings: Vec<&Binding> = Vec::new();
+        for binding in keys::bindings(&contexts).filter(|binding| binding.action != Action::Palette) {
+            if !bindings.iter().any(|listed| listed.description == binding.description) {
+                bindings.push(binding);
+            }
+        }
+        let items =
+            bindings.iter().map(|binding| Item { label: binding.description.into(), note: binding.label() });
+        self.dialogs.push((Dialog::Picker(Picker::new("Commands", items.collect())), Purpose::Run(bindings)));
+    }
+
+    /// Goes to the pane that a command belongs to, and carries it out.
+    fn run(&mut self, binding: &Binding) {
+        match binding.context {
+            context if self.pane_contexts().contains(&context) => {}
+            Context::Topics => self.turn_to(Pane::Topics),
+            Context::Records => self.turn_to(Pane::Records),
+            Context::Detail if self.stream.selected().is_none() => {
+                return self.effects.hint("No record is selected");
+            }
+            Context::Detail => self.turn_to(Pane::Detail),
+            Context::Groups => self.tab = Tab::Groups,
+            _ => {}
+        }
+        self.settle();
+        self.act(binding.action);
+    }
+
+    pub(super) fn ask_for_query(&mut self) {
+        let source = self.stream.source();
+        let title = format!("Search {}", source.topics.join(", "));
+        self.prompt(Prompt::new(title, source.query.source(), SEARCH_ADVICE), Purpose::Search);
+    }
+
+    pub(super) fn ask_what_to_find(&mut self) {
+        self.prompt(Prompt::new("Find in this record", "", "Lower case matches any case."), Purpose::Find);
+    }
+
+    pub(super) fn ask_where_to_jump(&mut self) {
+        self.prompt(Prompt::new("Jump to", "", JUMP_ADVICE), Purpose::Jump);
+    }
+
+    fn jump(&mut self, place: &str) -> Result<(), String> {
+        // A position as the explorer shows it, `orders-2@1200`, works too.
+        let (partition, place) = match place.rsplit_once('@').filter(|(before, _)| !before.is_empty()) {
+            Some((before, offset)) => {
+                let open = self.stream.topics();
+                let id = open
+                    .iter()
+                    .find_map(|topic| before.strip_prefix(&**topic)?.strip_prefix('-'))
+                    .unwrap_or(before);
+                let id = id.parse().ok().filter(|id| self.partition_ids().contains(id));
+                (Some(id.ok_or_else(|| format!("\"{before}\" is not a partition of this topic"))?), offset)
+            }
+            None => (None, place),
+        };
+        let at = Point::parse(place, &self.effects.clock).map_err(|error| error.to_string())?;
+        self.refine(at, |source| {
+            source.partitions = partition.map(|id| [id].into()).or(source.partitions.take());
+        });
+        Ok(())
+    }
+
+    /// Those of the open topic that has the most.
+    fn partition_ids(&self) -> Vec<i32> {
+        let open = self.stream.topics();
+        let widest =
+            open.iter().filter_map(|name| self.topics.get(name)).max_by_key(|topic| topic.partitions.len());
+        widest.iter().flat_map(|topic| &topic.partitions).map(|partition| partition.id).collect()
+    }
+
+    pub(super) fn ask_which_partitions(&mut self) {
+        let ids = self.partition_ids();
+        let shown = self.stream.source().partitions.as_ref();
+        let item = |label, is_shown| Item { label, note: if is_shown { "showing" } else { "" }.into() };
+        let each = ids
+            .iter()
+            .map(|id| item(format!("Partition {id}"), shown.is_some_and(|shown| shown.contains(id))));
+        let items = std::iter::once(item("All partitions".into(), shown.is_none())).chain(each).collect();
+        self.dialogs.push((Dialog::Picker(Picker::checklist("Partitions", items)), Purpose::Partitions(ids)));
+    }
+
+    pub(super) fn ask_where_to_save(&mut self) {
+        let Some(record) = self.stream.selected().cloned() else {
+            return self.effects.hint("No record is selected");
+        };
+        let extension = match self.stream.source().decoder.decode(&record.view(), Part::Value).body {
+            Body::Null => return self.effects.hint("The value is null, so there is nothing to save"),
+            Body::Json(_) => "json",
+            Body::Text(_) => "txt",
+            Body::Bytes(_) => "bin",
+        };
+        let title = format!("Save the value of {}", record.position());
+        let name = format!("{}-{}.{extension}", record.partition, record.offset);
+        self.prompt(
+            Prompt::new(title, &name, "The file gets the value's bytes, unchanged."),
+            Purpose::Save(record),
+        );
+    }
+
+    fn save(&mut self, record: &Record, path: PathBuf, replace: bool) {
+        self.effects.requests.push(Request::Write(Write::SaveValue {
+            record: record.clone(),
+            path,
+            replace,
+        }));
+    }
+
+    pub(super) fn ask_whether_to_replace(&mut self, record: Record, path: PathBuf) {
+        let question = format!("{} exists. Replace it?", path.display());
+        self.dialogs
+            .push((Dialog::Confirm { title: "Replace the file", question }, Purpose::Replace(record, path)));
+    }
+
+    pub(super) fn ask_whether_to_quit(&mut self) {
+        let question =
+            "A record is still waiting for the broker. Quit without knowing whether it was written?".into();
+        self.dialogs.push((Dialog::Confirm { title: "Quit", question }, Purpose::Quit));
+    }
+}
+
+/// No shell is there to expand `~`.
+fn file_path(typed: &str) -> Result<PathBuf, String> {
+    match (Path::new(typed).strip_prefix("~"), std::env::home_dir()) {
+        _ if typed.is_empty() => Err("Name a file.".into()),
+        (Ok(rest), Some(home)) => Ok(home.join(rest)),
+        _ => Ok(typed.into()),
+    }
+}

@@ -1,0 +1,160 @@
+//! The whole screen: the header, the panes, the footer and the dialogs over them.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+
+use super::layout::{Layout, SMALLEST};
+use super::{App, Pane};
+use crate::engine::Link;
+use crate::text;
+use crate::tui::keys::{self, Action, Binding, Tab};
+use crate::tui::request::Notice;
+use crate::tui::theme::Theme;
+use crate::tui::widgets::{Canvas, wrap_within};
+
+/// The most rows that the cause of an outage takes.
+const OUTAGE_ROWS: usize = 2;
+
+impl App {
+    /// `buffer` has the size of [`Self::area`].
+    pub fn draw(&self, buffer: &mut Buffer, theme: &Theme) {
+        let screen =
+            &mut Canvas { buffer, area: self.area, theme, clock: &self.effects.clock, focused: true };
+        if self.is_too_small() {
+            return screen.message(
+                "Too small",
+                theme.warning,
+                &format!("Needs {}×{}", SMALLEST.width, SMALLEST.height),
+            );
+        }
+        let layout = self.layout();
+        let has_focus = self.dialogs.is_empty();
+        self.draw_header(&mut screen.part(layout.header, false));
+        match self.tab {
+            Tab::Topics => self.draw_panes(&mut screen.part(layout.body, has_focus), &layout),
+            Tab::Groups => self.groups.draw(&mut screen.part(layout.body, has_focus)),
+        }
+        self.draw_footer(&mut screen.part(layout.footer, false));
+        for (index, (dialog, _)) in self.dialogs.iter().enumerate() {
+            dialog.draw(&mut screen.part(self.area, index + 1 == self.dialogs.len()));
+        }
+    }
+
+    fn draw_panes(&self, body: &mut Canvas, layout: &Layout) {
+        let focused = body.focused.then_some(self.focus);
+        // Borders are shared: the focused frame goes over its neighbours, and titles over them all.
+        let mut panes = layout.panes.clone();
+        panes.sort_by_key(|(pane, _)| *pane == self.focus);
+        for &(pane, area) in &panes {
+            body.part(area, focused == Some(pane)).frame();
+        }
+        for (pane, area) in panes {
+            let canvas = &mut body.part(area, focused == Some(pane));
+            match pane {
+                Pane::Topics => self.topics.draw(canvas),
+                Pane::TopicGroups => self.topic_groups.draw(canvas),
+                Pane::Records if !self.stream.is_open() => self.topics.draw_nothing_open(canvas),
+                Pane::Records => {
+                    let rate = self.stream.topics().iter().map(|topic| self.topics.rate(topic)).sum();
+                    self.stream.draw(canvas, !matches!(self.cluster.link, Link::Down(_)), rate);
+                }
+                Pane::Detail => self.detail.draw(canvas, &self.stream.source().query),
+                Pane::Compose => {
+                    let topic = self.topics.get(&self.composer.topic());
+                    self.composer.draw(canvas, topic.map(|topic| topic.partitions.len()));
+                }
+            }
+        }
+    }
+
+    /// The rows under the header that say why the cluster is out of reach.
+    pub(super) fn outage(&self) -> Vec<String> {
+        match &self.cluster.link {
+            Link::Down(failure) => {
+                wrap_within(&failure.message, self.area.width.saturating_sub(2).into(), OUTAGE_ROWS)
+            }
+            Link::Connecting | Link::Up => Vec::new(),
+        }
+    }
+
+    /// Where each tab's label is, against the header's right side.
+    pub(super) fn tab_places(&self) -> Vec<(Tab, Rect)> {
+        let mut right = self.area.width;
+        let place = |(tab, name): (Tab, &str)| {
+            let width = name.len() as u16 + 4;
+            right = right.saturating_sub(width);
+            (tab, Rect::new(right, 0, width, 1))
+        };
+        let mut places: Vec<_> = Tab::ALL.into_iter().rev().map(place).collect();
+        places.reverse();
+        places
+    }
+
+    fn draw_header(&self, canvas: &mut Canvas) {
+        let (theme, cluster) = (canvas.theme, &self.cluster);
+        let places = self.tab_places();
+        let has_tabs = canvas.width() >= 60;
+        for ((tab, place), (_, name)) in places.iter().zip(Tab::ALL).filter(|_| has_tabs) {
+            let style = if *tab == self.tab { theme.accent.bold().underlined() } else { theme.muted };
+            let key = Span::styled(keys::label(Action::ShowTab(*tab)) + " ", theme.muted);
+            canvas.part(*place, false).line(0, vec![key, Span::styled(name, style)]);
+        }
+        let mut spans = vec![Span::styled("ottla  ", theme.accent.bold())];
+        spans.extend(cluster.read_only.then(|| Span::styled("read-only  ", theme.warning)));
+        spans.push(match cluster.link {
+            Link::Connecting => Span::styled("○ connecting to ", theme.warning),
+            Link::Up => Span::styled("● ", theme.good),
+            Link::Down(_) => Span::styled("✗ offline, retrying ", theme.bad),
+        });
+        spans.extend(
+            cluster.name.iter().map(|name| Span::styled(format!("{} ", text::escape(name)), theme.strong)),
+        );
+        spans.push(Span::styled(text::escape(&cluster.brokers), theme.muted));
+        let end = if has_tabs { places[0].1.x.into() } else { canvas.width() };
+        canvas.put(0, 1, end.saturating_sub(2), spans);
+        for (row, line) in self.outage().into_iter().enumerate() {
+            canvas.line(row + 1, vec![Span::styled(line, theme.bad)]);
+        }
+    }
+
+    fn draw_footer(&self, canvas: &mut Canvas) {
+        let theme = canvas.theme;
+        if let Some(notice) = &self.effects.notice {
+            let (mark, message, style) = match notice {
+                Notice::Done(message) => ("✓ ", message, theme.good),
+                Notice::Hint(message) => ("", message, theme.text),
+                Notice::Problem(message) => ("✗ ", message, theme.bad),
+            };
+            return canvas.line(0, vec![Span::styled(format!("{mark}{}", text::escape(message)), style)]);
+        }
+        let contexts = self.contexts();
+        let has_its_key = |binding: &&Binding| {
+            let owner = binding.keys.first().and_then(|key| keys::lookup(&contexts, *key));
+            !binding.hint.is_empty() && owner.is_some_and(|owner| std::ptr::eq(owner, *binding))
+        };
+        // The ways to find every other key are never crowded out.
+        let (always, others): (Vec<_>, Vec<_>) = keys::bindings(&contexts)
+            .filter(has_its_key)
+            .partition(|binding| matches!(binding.action, Action::Palette | Action::Help));
+        let always: Vec<_> = always.iter().flat_map(|binding| binding.spans(theme)).collect();
+        // The last hint's trailing space may hang over the edge.
+        let end = (canvas.width() + 1).saturating_sub(always.iter().map(Span::width).sum());
+        let mut column = 1;
+        for spans in others.iter().map(|binding| binding.spans(theme)) {
+            let width: usize = spans.iter().map(Span::width).sum();
+            if column + width > end {
+                break;
+            }
+            canvas.put(0, column, width, spans.into());
+            column += width;
+        }
+        let line = Line::from(always);
+        canvas.buffer.set_line(
+            end as u16,
+            canvas.area.y,
+            &line,
+            canvas.area.width.saturating_sub(end as u16),
+        );
+    }
+}

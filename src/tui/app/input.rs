@@ -1,0 +1,118 @@
+//! From keys, clicks and pastes to actions and text.
+
+use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::{Position, Rect};
+
+use super::{App, Pane};
+use crate::text;
+use crate::tui::keys::{self, Action, Context, Tab};
+use crate::tui::widgets::{Field, Move, inside};
+
+const WHEEL_ROWS: isize = 3;
+
+/// A text field lays all its text out again at every key.
+const LONGEST_PASTE: usize = 2_000_000;
+
+impl App {
+    pub(super) fn input(&mut self, event: Event) {
+        match event {
+            Event::Key(key) if key.kind != KeyEventKind::Release => {
+                self.key(keys::without_implied_shift(key));
+            }
+            Event::Paste(text) => self.paste(&text),
+            Event::Mouse(mouse) => self.mouse(mouse),
+            Event::Resize(width, height) => self.area = Rect::new(0, 0, width, height),
+            _ => {}
+        }
+    }
+
+    /// The contexts whose keys work now, the one that has first claim first.
+    pub(super) fn contexts(&self) -> Vec<Context> {
+        let own = self.dialogs.last().map_or_else(|| self.pane_contexts(), |(dialog, _)| dialog.contexts());
+        [own, &[Context::Anywhere]].concat()
+    }
+
+    pub(super) fn pane_contexts(&self) -> &'static [Context] {
+        use Context::{Compose, Detail, Groups, Lists, Panes, Records, Topics, Typing};
+        match (self.tab, self.focus) {
+            (Tab::Groups, _) if self.groups.is_typing() => &[Typing],
+            (Tab::Groups, _) | (_, Pane::TopicGroups) => &[Groups, Panes, Lists],
+            (_, Pane::Topics) if self.topics.is_filtering() => &[Typing],
+            (_, Pane::Topics) => &[Topics, Panes, Lists],
+            (_, Pane::Records) => &[Records, Panes, Lists],
+            (_, Pane::Detail) => &[Detail, Records, Panes, Lists],
+            (_, Pane::Compose) => &[Compose],
+        }
+    }
+
+    fn key(&mut self, key: KeyEvent) {
+        self.effects.notice = None;
+        match keys::lookup(&self.contexts(), key) {
+            Some(binding) => self.act(binding.action),
+            None if self.dialogs.is_empty() && self.tab == Tab::Groups => self.groups.key(key),
+            None if self.dialogs.is_empty() && self.focus == Pane::Compose => self.composer.key(key),
+            None => _ = self.edit(|field| field.key(key)),
+        }
+    }
+
+    /// Pasted text only ever goes into a field, so it cannot act as keys.
+    fn paste(&mut self, pasted: &str) {
+        if pasted.len() > LONGEST_PASTE {
+            let most = text::size(LONGEST_PASTE as u64);
+            self.effects
+                .problem(format!("Not pasted: over {most}. To send a large value, use ottla send --file"));
+        } else if self.dialogs.is_empty() && self.tab == Tab::Groups && self.groups.is_typing() {
+            self.groups.paste(pasted);
+        } else if !self.edit(|field| field.paste(pasted)) {
+            self.effects.hint("Nothing here takes pasted text");
+        }
+    }
+
+    /// Says whether anything was there to edit.
+    fn edit(&mut self, edit: impl FnOnce(&mut Field) -> bool) -> bool {
+        match (self.dialogs.last_mut(), self.tab, self.focus) {
+            (Some((dialog, _)), ..) => dialog.edit(edit),
+            (None, Tab::Topics, Pane::Compose) => self.composer.edit(edit),
+            (None, Tab::Topics, Pane::Topics) if self.topics.is_filtering() => self.topics.edit_filter(edit),
+            _ => return false,
+        }
+        true
+    }
+
+    fn mouse(&mut self, mouse: MouseEvent) {
+        let scroll = match mouse.kind {
+            MouseEventKind::ScrollUp => Some(-WHEEL_ROWS),
+            MouseEventKind::ScrollDown => Some(WHEEL_ROWS),
+            MouseEventKind::Down(MouseButton::Left) => None,
+            _ => return,
+        };
+        self.effects.notice = None;
+        let at = Position::new(mouse.column, mouse.row);
+        let movement = |area: Rect| {
+            scroll.map(Move::Scroll).or(at.y.checked_sub(area.y).map(|row| Move::Click(row.into())))
+        };
+        let layout = self.layout();
+        if let Some((dialog, _)) = self.dialogs.last() {
+            let frame = dialog.frame(self.area);
+            if scroll.is_none() && !frame.contains(at) {
+                self.act(Action::Back);
+            } else if let Some(movement) = movement(inside(frame)) {
+                self.act(Action::Move(movement));
+            }
+        } else if let Some((tab, _)) = self.tab_places().into_iter().find(|(_, place)| place.contains(at)) {
+            self.tab = if scroll.is_none() { tab } else { self.tab };
+        } else if self.tab == Tab::Groups {
+            self.groups.point(at, scroll, layout.body);
+        } else if let Some((pane, area)) = layout.pane_at(at) {
+            // The detail shows no cursor without the focus, so the wheel brings the focus along.
+            if scroll.is_none() || pane == Pane::Detail {
+                self.turn_to(pane);
+            }
+            match movement(area) {
+                Some(Move::Click(_)) if pane == Pane::Compose => self.composer.click(at, area),
+                Some(movement) => self.go(pane, movement, area),
+                None => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Where everything is, worked out from the state and the size alone.
+
+use ratatui::layout::{Position, Rect, Size};
+
+use super::App;
+use crate::tui::compose::Composer;
+use crate::tui::keys::Tab;
+use crate::tui::widgets::inside;
+
+pub const SMALLEST: Size = Size::new(40, 12);
+
+/// Below this width the two columns take turns.
+const TWO_COLUMNS: u16 = 72;
+
+/// The panes of the Topics tab.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pane {
+    Topics,
+    TopicGroups,
+    Records,
+    Detail,
+    Compose,
+}
+
+pub struct Layout {
+    pub header: Rect,
+    pub body: Rect,
+    pub footer: Rect,
+    /// The inside of each pane that is showing. Neighbours share a border.
+    pub panes: Vec<(Pane, Rect)>,
+}
+
+impl Layout {
+    /// Empty for a pane that is not showing.
+    pub fn area(&self, pane: Pane) -> Rect {
+        self.panes.iter().find(|(shown, _)| *shown == pane).map_or(Rect::ZERO, |(_, area)| *area)
+    }
+
+    /// A pane's top border, which bears its title, counts as its own.
+    pub fn pane_at(&self, at: Position) -> Option<(Pane, Rect)> {
+        let with_title = |area: &Rect| Rect { y: area.y - 1, height: area.height + 1, ..*area };
+        self.panes.iter().copied().find(|(_, area)| with_title(area).contains(at))
+    }
+}
+
+impl App {
+    pub(super) fn is_too_small(&self) -> bool {
+        self.area.width < SMALLEST.width || self.area.height < SMALLEST.height
+    }
+
+    /// The pane under the records.
+    pub(super) fn lower_pane(&self) -> Pane {
+        if self.composing { Pane::Compose } else { Pane::Detail }
+    }
+
+    pub(super) fn layout(&self) -> Layout {
+        let screen = self.area.union(Rect::from((Position::ORIGIN, SMALLEST)));
+        let header = Rect { height: 1 + self.outage().len() as u16, ..screen };
+        let body = Rect { y: header.bottom(), height: screen.height - header.height - 1, ..screen };
+        let footer = Rect { y: body.bottom(), height: 1, ..screen };
+        let frames = if self.tab == Tab::Topics { self.frames(body) } else { Vec::new() };
+        Layout {
+            header,
+            body,
+            footer,
+            panes: frames.into_iter().map(|(pane, frame)| (pane, inside(frame))).collect(),
+        }
+    }
+
+    fn frames(&self, body: Rect) -> Vec<(Pane, Rect)> {
+        if self.zoomed || body.height < 14 {
+            return vec![(self.focus, body)];
+        }
+        let left = |column: Rect| {
+            let groups =
+                if self.focus == Pane::TopicGroups { self.topic_groups.rows() as u16 + 2 } else { 0 };
+            let height = groups.clamp(column.height / 3, column.height * 2 / 3);
+            stack(column, Pane::Topics, Pane::TopicGroups, height)
+        };
+        let right = |column: Rect| match self.lower_pane() {
+            Pane::Detail if !self.stream.is_open() => vec![(Pane::Records, column)],
+            Pane::Detail if self.focus == Pane::Detail => {
+                stack(column, Pane::Records, Pane::Detail, column.height * 2 / 3)
+            }
+            Pane::Detail => stack(column, Pane::Records, Pane::Detail, column.height * 9 / 20 + 1),
+            lower => stack(column, Pane::Records, lower, (column.height * 9 / 20 + 1).max(Composer::HEIGHT)),
+        };
+        if body.width < TWO_COLUMNS {
+            return if matches!(self.focus, Pane::Topics | Pane::TopicGroups) {
+                left(body)
+            } else {
+                right(body)
+            };
+        }
+        let width = (body.width * 3 / 10).clamp(28, 56);
+        [left(Rect { width, ..body }), right(Rect { x: width - 1, width: body.width - width + 1, ..body })]
+            .concat()
+    }
+}
+
+fn stack(column: Rect, upper: Pane, lower: Pane, lower_height: u16) -> Vec<(Pane, Rect)> {
+    let height = column.height - lower_height + 1;
+    let below = Rect { y: column.y + height - 1, height: lower_height, ..column };
+    vec![(upper, Rect { height, ..column }), (lower, below)]
+}

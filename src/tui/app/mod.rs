@@ -1,0 +1,183 @@
+//! The explorer's whole state, and what ties its panes together.
+//!
+//! `input` turns keys, clicks and pastes into actions; `actions` carries those out; `asking` opens
+//! dialogs and takes their answers; `replies` takes what jobs report; `layout` and `draw` show it.
+
+mod actions;
+mod asking;
+mod draw;
+mod input;
+mod layout;
+mod replies;
+
+use std::sync::Arc;
+
+use crossterm::event::Event;
+use ratatui::layout::Rect;
+
+use self::asking::Purpose;
+use self::layout::Pane;
+use super::Start;
+use super::compose::Composer;
+use super::detail::Detail;
+use super::dialogs::Dialog;
+use super::groups::{GroupsPane, GroupsTab};
+use super::keys::Tab;
+use super::request::{Effects, Job, Reply, Request};
+use super::stream::Stream;
+use super::topics::TopicList;
+use crate::config::Connection;
+use crate::engine::lag::Focus;
+use crate::engine::{Link, Source};
+use crate::query::{Query, SyntaxError};
+use crate::time::{Clock, Point};
+
+pub enum Message {
+    Input(Event),
+    Reply(Reply),
+}
+
+/// What the header says about the cluster.
+struct Cluster {
+    name: Option<String>,
+    brokers: String,
+    read_only: bool,
+    link: Link,
+}
+
+pub struct App {
+    cluster: Cluster,
+    area: Rect,
+    effects: Effects,
+    tab: Tab,
+    /// The pane of the Topics tab that has the focus.
+    focus: Pane,
+    zoomed: bool,
+    /// The composer is docked in the detail's place.
+    composing: bool,
+    topics: TopicList,
+    stream: Stream,
+    detail: Detail,
+    composer: Composer,
+    topic_groups: GroupsPane,
+    groups: GroupsTab,
+    groups_in_sight: Focus,
+    /// The last is on top, and takes the keys.
+    dialogs: Vec<(Dialog, Purpose)>,
+    /// A query from the command line, waiting for the user to choose a topic.
+    pending_query: Option<Query>,
+    has_quit: bool,
+}
+
+impl App {
+    /// The first [`Self::update`] returns the requests that start everything.
+    pub fn new(connection: &Connection, start: Start, clock: Clock) -> Result<Self, SyntaxError> {
+        let query = start.query.map(|text| Query::parse(&text, &clock)).transpose()?;
+        let Connection { name, brokers, read_only, .. } = connection.clone();
+        let mut app = Self {
+            cluster: Cluster { name, brokers, read_only, link: Link::Connecting },
+            area: Rect::ZERO,
+            effects: Effects::new(clock),
+            tab: Tab::Topics,
+            focus: Pane::Topics,
+            zoomed: false,
+            composing: false,
+            topics: TopicList::default(),
+            stream: Stream::default(),
+            detail: Detail::default(),
+            composer: Composer::new(read_only),
+            topic_groups: GroupsPane::default(),
+            groups: GroupsTab::default(),
+            groups_in_sight: Focus::new(),
+            dialogs: Vec::new(),
+            pending_query: query,
+            has_quit: false,
+        };
+        if !start.topics.is_empty() {
+            let query = app.pending_query.take().unwrap_or_default();
+            app.stream.open(
+                Source { topics: start.topics, query, ..Source::default() },
+                Point::End,
+                &mut app.effects,
+            );
+            app.focus = Pane::Records;
+        }
+        app.effects.start(Job::ListTopics);
+        app.effects.start(Job::WatchGroups);
+        Ok(app)
+    }
+
+    pub fn area(&self) -> Rect {
+        self.area
+    }
+
+    pub fn has_quit(&self) -> bool {
+        self.has_quit
+    }
+
+    /// Whether the user is waiting to see what comes of `message`, so that its paint must not.
+    pub fn is_awaited(&self, message: &Message) -> bool {
+        match message {
+            Message::Input(_) | Message::Reply(Reply::Sent(_)) => true,
+            Message::Reply(Reply::Topics(_)) => !self.topics.is_listed(),
+            Message::Reply(Reply::Stream(_, flow)) => self.stream.is_awaited(flow),
+            Message::Reply(_) => false,
+        }
+    }
+
+    pub fn update(&mut self, message: Message, now: i64) -> Vec<Request> {
+        self.effects.clock.now = now;
+        match message {
+            Message::Input(event) => {
+                let before = self.selected_topic();
+                self.input(event);
+                if self.selected_topic() != before {
+                    self.preview();
+                }
+            }
+            Message::Reply(reply) => self.receive(reply),
+        }
+        self.settle();
+        std::mem::take(&mut self.effects.requests)
+    }
+
+    fn selected_topic(&self) -> Option<Arc<str>> {
+        self.topics.selected().map(|topic| topic.name.clone())
+    }
+
+    /// Shows the topic under the cursor, unless it is showing already.
+    fn preview(&mut self) {
+        let Some(topic) = self.selected_topic() else { return };
+        let shown = self.stream.source();
+        if shown.topics != [&*topic] {
+            let source =
+                Source { topics: vec![topic.to_string()], isolation: shown.isolation, ..Source::default() };
+            self.stream.preview(source, &mut self.effects);
+        }
+    }
+
+    /// Brings the panes that depend on others up to date.
+    fn settle(&mut self) {
+        let layout = self.layout();
+        let is_reading = self.focus == Pane::Detail;
+        self.stream.hold(is_reading, &mut self.effects);
+        self.detail.show(self.stream.selected(), &self.stream.source().decoder, layout.area(Pane::Detail));
+        let open = self.stream.topics();
+        self.topics.measure(layout.area(Pane::Topics), &open, &mut self.effects);
+        self.topic_groups.show_topics(&open);
+        if self.composing
+            && self.focus != Pane::Compose
+            && let [topic] = &open[..]
+        {
+            self.composer.open(topic);
+        }
+        let in_sight = match self.tab {
+            Tab::Topics => self.topic_groups.on_screen(layout.area(Pane::TopicGroups)),
+            Tab::Groups => self.groups.on_screen(layout.body),
+        };
+        if in_sight != self.groups_in_sight {
+            self.groups_in_sight.clone_from(&in_sight);
+            self.effects.requests.push(Request::FocusGroups(in_sight));
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Hands what the jobs report to the panes that it concerns.
+
+use super::App;
+use crate::engine::{Failure, Link, Receipt, TopicInfo};
+use crate::record::Partition;
+use crate::tui::keys::{self, Action, Tab};
+use crate::tui::request::{Notice, Reply};
+
+impl App {
+    pub(super) fn receive(&mut self, reply: Reply) {
+        match reply {
+            Reply::Link(link) => {
+                if matches!((&self.cluster.link, &link), (Link::Down(_), Link::Up)) {
+                    self.stream.recover(|_| true, &mut self.effects);
+                }
+                self.cluster.link = link;
+            }
+            Reply::Topics(listing) => self.receive_listing(listing),
+            Reply::Gauges(readings) => {
+                let open = self.stream.topics();
+                let of_open = readings.iter().filter(|(name, _)| open.contains(name));
+                let held_back: Vec<_> =
+                    of_open.filter_map(|(_, reading)| Some(reading.as_ref().ok()?.held_back)).collect();
+                if held_back.len() == open.len() {
+                    self.stream.set_held_back(held_back.iter().sum::<i64>() as u64);
+                }
+                self.topics.receive_readings(readings);
+            }
+            Reply::Groups(board) => {
+                self.topic_groups.update(board.clone());
+                self.groups.update(board);
+            }
+            Reply::Stream(side, flow) => self.stream.receive(side, flow, &mut self.effects),
+            Reply::Sent(outcome) => self.receive_outcome(outcome),
+            Reply::FileExists { record, path } => self.ask_whether_to_replace(record, path),
+            Reply::Notice(notice) => self.effects.notice = Some(notice),
+        }
+    }
+
+    fn receive_listing(&mut self, listing: Result<Vec<TopicInfo>, Failure>) {
+        let (is_fresh, is_first) = (listing.is_ok(), !self.topics.is_listed());
+        self.topics.receive_listing(listing);
+        match self.stream.topics().first() {
+            _ if !is_fresh => {}
+            None => {
+                self.preview();
+                if let Some(query) = &self.pending_query {
+                    let key = keys::label(Action::Enter);
+                    self.effects.hint(format!("Choose a topic; {key} searches it for {}", query.source()));
+                }
+            }
+            Some(topic) if is_first => self.topics.select(topic),
+            // A search is too costly to repeat on a leader's word alone.
+            Some(_) if self.stream.is_search() => {}
+            Some(_) => {
+                let has_leader = |partition: &Partition| {
+                    let topic = self.topics.get(&partition.topic);
+                    topic.is_some_and(|topic| {
+                        topic.partitions.iter().any(|info| info.id == partition.id && info.leader.is_some())
+                    })
+                };
+                self.stream.recover(has_leader, &mut self.effects);
+            }
+        }
+    }
+
+    fn receive_outcome(&mut self, outcome: Result<Receipt, Failure>) {
+        let is_in_sight =
+            self.composing && self.tab == Tab::Topics && !self.layout().area(self.lower_pane()).is_empty();
+        match &outcome {
+            Ok(receipt) if !is_in_sight => {
+                self.effects.notice = Some(Notice::Done(format!("Sent to {}", receipt.partition)));
+            }
+            Err(failure) if !is_in_sight => self.effects.problem(format!("Sending failed: {failure}")),
+            // The record is about to arrive in the stream above.
+            Ok(receipt)
+                if self.stream.topics().contains(&receipt.partition.topic) && !self.stream.is_search() =>
+            {
+                self.stream.follow(&mut self.effects);
+            }
+            _ => {}
+        }
+        self.composer.receive(outcome);
+    }
+}

@@ -1,0 +1,113 @@
+//! Dialogs. Each knows how to ask; what the answer is for is the caller's business.
+
+mod help;
+mod picker;
+mod prompt;
+
+use ratatui::layout::{Constraint, Rect};
+use ratatui::text::Span;
+use ratatui::widgets::{Clear, Widget};
+
+pub use self::help::Help;
+pub use self::picker::{Item, Picker};
+pub use self::prompt::Prompt;
+use super::keys::{Action, Context};
+use super::widgets::{Canvas, Field, inside, wrap};
+
+const WIDTH: u16 = 68;
+
+pub enum Dialog {
+    Prompt(Prompt),
+    Picker(Picker),
+    /// A question to answer with yes or no.
+    Confirm {
+        title: &'static str,
+        question: String,
+    },
+    Help(Help),
+}
+
+pub enum Answer {
+    Text(String),
+    /// Places among the picker's items.
+    Items(Vec<usize>),
+    Yes,
+    Dismissed,
+}
+
+impl Dialog {
+    pub fn contexts(&self) -> &'static [Context] {
+        match self {
+            Self::Picker(picker) if picker.is_checklist() => &[Context::Checklist, Context::Typing],
+            Self::Prompt(_) | Self::Picker(_) => &[Context::Typing],
+            Self::Confirm { .. } => &[Context::Confirm],
+            Self::Help(_) => &[Context::Help, Context::Lists],
+        }
+    }
+
+    pub fn act(&mut self, action: Action, screen: Rect) -> Option<Answer> {
+        let area = inside(self.frame(screen));
+        match (self, action) {
+            (_, Action::Back) => return Some(Answer::Dismissed),
+            (Self::Prompt(prompt), Action::Enter) => return Some(Answer::Text(prompt.text())),
+            (Self::Confirm { .. }, Action::Enter) => return Some(Answer::Yes),
+            (Self::Picker(picker), _) => return picker.act(action, area).map(Answer::Items),
+            (Self::Help(help), Action::Move(movement)) => help.scroll(movement, area),
+            _ => {}
+        }
+        None
+    }
+
+    /// `edit` says whether it changed the text.
+    pub fn edit(&mut self, edit: impl FnOnce(&mut Field) -> bool) {
+        match self {
+            Self::Prompt(prompt) => prompt.edit(edit),
+            Self::Picker(picker) => picker.edit(edit),
+            Self::Confirm { .. } | Self::Help(_) => {}
+        }
+    }
+
+    /// The top stays put while the height follows the content.
+    pub fn frame(&self, screen: Rect) -> Rect {
+        let most = if matches!(self, Self::Help(_)) { Help::WIDTH } else { WIDTH };
+        let width = most.min(screen.width.saturating_sub(4));
+        let text_width = usize::from(width.saturating_sub(4));
+        let (top, rows) = match self {
+            Self::Prompt(prompt) => (screen.height / 6, prompt.height(text_width)),
+            Self::Picker(picker) => (screen.height / 6, picker.height()),
+            Self::Confirm { question, .. } => (screen.height / 4, wrap(question, text_width).len() + 2),
+            Self::Help(help) => (1, help.height(text_width)),
+        };
+        let height = (rows + 2).min(screen.height.saturating_sub(top + 1).into()) as u16;
+        Rect { y: screen.y + top, height, ..screen.centered_horizontally(Constraint::Length(width)) }
+    }
+
+    /// `screen` is a canvas for the whole terminal.
+    pub fn draw(&self, screen: &mut Canvas) {
+        let frame = self.frame(screen.area);
+        Clear.render(frame, screen.buffer);
+        // A wide character that the frame cuts in two would cover its side.
+        for y in frame.top()..frame.bottom() {
+            let cell = &mut screen.buffer[(frame.x.saturating_sub(1), y)];
+            if crate::text::width(cell.symbol()) > 1 {
+                cell.set_symbol(" ");
+            }
+        }
+        let canvas = &mut screen.part(inside(frame), screen.focused);
+        canvas.frame();
+        match self {
+            Self::Prompt(prompt) => prompt.draw(canvas),
+            Self::Picker(picker) => picker.draw(canvas),
+            Self::Help(help) => help.draw(canvas),
+            Self::Confirm { title, question } => {
+                canvas.title(title, Vec::new());
+                for (row, line) in wrap(question, canvas.width().saturating_sub(2)).into_iter().enumerate() {
+                    canvas.line(row, vec![Span::raw(line)]);
+                }
+                let hints =
+                    super::keys::bindings(self.contexts()).flat_map(|binding| binding.spans(canvas.theme));
+                canvas.line(canvas.height().saturating_sub(1), hints.collect());
+            }
+        }
+    }
+}

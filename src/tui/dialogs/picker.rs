@@ -1,0 +1,107 @@
+//! Picks one item from a list that narrows as the user types, or several from a checklist.
+
+use std::collections::BTreeSet;
+
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use crate::text;
+use crate::tui::keys::Action;
+use crate::tui::widgets::{Canvas, Field, ListCursor, Move, fuzzy};
+
+const MOST_ROWS: usize = 14;
+
+pub struct Item {
+    pub label: String,
+    /// Shown at the right, and not searched.
+    pub note: String,
+}
+
+pub struct Picker {
+    title: String,
+    items: Vec<Item>,
+    /// `None` unless it is a checklist.
+    marked: Option<BTreeSet<usize>>,
+    filter: Field,
+    shown: Vec<usize>,
+    cursor: ListCursor,
+}
+
+impl Picker {
+    pub fn new(title: impl Into<String>, items: Vec<Item>) -> Self {
+        let shown = (0..items.len()).collect();
+        Self {
+            title: title.into(),
+            items,
+            marked: None,
+            filter: Field::default(),
+            shown,
+            cursor: ListCursor::default(),
+        }
+    }
+
+    /// With nothing marked, it gives the selected item.
+    pub fn checklist(title: impl Into<String>, items: Vec<Item>) -> Self {
+        Self { marked: Some(BTreeSet::new()), ..Self::new(title, items) }
+    }
+
+    pub(super) fn is_checklist(&self) -> bool {
+        self.marked.is_some()
+    }
+
+    pub(super) fn height(&self) -> usize {
+        1 + self.shown.len().clamp(1, MOST_ROWS)
+    }
+
+    pub(super) fn act(&mut self, action: Action, area: Rect) -> Option<Vec<usize>> {
+        let height = usize::from(area.height).saturating_sub(1);
+        let selected = *self.shown.get(self.cursor.index)?;
+        match (action, &mut self.marked) {
+            (Action::Move(Move::Click(row)), _) => {
+                self.cursor.apply(Move::Click(row.checked_sub(1)?), self.shown.len(), height);
+                return self.act(if self.is_checklist() { Action::Toggle } else { Action::Enter }, area);
+            }
+            (Action::Move(movement), _) => self.cursor.apply(movement, self.shown.len(), height),
+            (Action::Toggle, Some(marked)) => *marked = &*marked ^ &BTreeSet::from([selected]),
+            (Action::Enter, Some(marked)) if !marked.is_empty() => {
+                return Some(marked.iter().copied().collect());
+            }
+            (Action::Enter, _) => return Some(vec![selected]),
+            _ => {}
+        }
+        None
+    }
+
+    pub(super) fn edit(&mut self, edit: impl FnOnce(&mut Field) -> bool) {
+        if edit(&mut self.filter) {
+            let labels: Vec<_> = self.items.iter().map(|item| &item.label).collect();
+            self.shown = fuzzy(&self.filter.text(), &labels);
+            self.cursor = ListCursor::default();
+        }
+    }
+
+    pub(super) fn draw(&self, canvas: &mut Canvas) {
+        let theme = canvas.theme;
+        canvas.title(&text::escape(&self.title), Vec::new());
+        self.filter.draw_after("›", &mut canvas.rows(0..1), true, "type to narrow");
+        let canvas = &mut canvas.rows(1..canvas.height());
+        if self.shown.is_empty() {
+            canvas.message("Nothing matches", theme.muted, "");
+        }
+        let visible = self.cursor.visible(self.shown.len(), canvas.height());
+        for (row, index) in visible.clone().enumerate() {
+            if index == self.cursor.index {
+                canvas.select(row);
+            }
+            let item = &self.items[self.shown[index]];
+            let mark = match &self.marked {
+                Some(marked) if marked.contains(&self.shown[index]) => Span::styled("[x] ", theme.accent),
+                Some(_) => Span::styled("[ ] ", theme.muted),
+                None => Span::raw(" "),
+            };
+            let room = canvas.right(row, vec![Span::styled(text::escape(&item.note), theme.accent)]);
+            canvas.put(row, 1, room.saturating_sub(2), vec![mark, Span::raw(text::escape(&item.label))]);
+        }
+        canvas.scrollbar(&visible, self.shown.len());
+    }
+}

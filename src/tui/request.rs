@@ -1,0 +1,194 @@
+//! What the state asks of the outside world, and what comes back. Both are plain data, so a test
+//! can stand in for the cluster.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::engine::lag::{Board, Focus};
+use crate::engine::{
+    Coverage, Cursors, Direction, Edge, Failure, Link, Live, PageSize, Receipt, Source, Step, TopicInfo,
+};
+use crate::record::{HeaderList, Outgoing, Record};
+use crate::time::Clock;
+
+pub enum Request {
+    /// Starts a job, and cancels the one that had its slot.
+    Start(Job),
+    /// Asks the job that is waiting between two pages for the next.
+    NextPage(Slot),
+    /// Cancels a job. Nothing more is heard from it.
+    Stop(Slot),
+    /// Has no slot: a write is never cancelled, and always reports its outcome.
+    Write(Write),
+    Copy(String),
+    /// Names the groups in sight, which are sampled more often than the others.
+    FocusGroups(Focus),
+}
+
+/// A place for one job at a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Slot {
+    Topics,
+    Gauges,
+    Groups,
+    Stream(Side),
+}
+
+/// An end of the record stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Side {
+    Older,
+    Newer,
+}
+
+impl Side {
+    /// The order in which records are added to this end.
+    pub fn direction(self) -> Direction {
+        match self {
+            Self::Older => Direction::Newest,
+            Self::Newer => Direction::Oldest,
+        }
+    }
+}
+
+pub enum Job {
+    /// Lists the topics, again and again.
+    ListTopics,
+    /// Samples these topics' offsets, again and again.
+    Gauge(Vec<TopicInfo>),
+    WatchGroups,
+    Page(Paging),
+    Tail {
+        source: Source,
+        from: Cursors,
+        delay: Duration,
+    },
+}
+
+impl Job {
+    pub fn slot(&self) -> Slot {
+        match self {
+            Self::ListTopics => Slot::Topics,
+            Self::Gauge(_) => Slot::Gauges,
+            Self::WatchGroups => Slot::Groups,
+            Self::Page(paging) => Slot::Stream(paging.side),
+            Self::Tail { .. } => Slot::Stream(Side::Newer),
+        }
+    }
+}
+
+/// Reads from `from` towards one end of the topics, a page at a time.
+pub struct Paging {
+    pub source: Source,
+    pub side: Side,
+    pub from: Edge,
+    pub size: PageSize,
+    /// A job that is replaced within this time never reaches the cluster.
+    pub delay: Duration,
+}
+
+pub enum Write {
+    Send(Draft),
+    SaveValue { record: Record, path: PathBuf, replace: bool },
+}
+
+/// A record to send, with its topic.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Draft {
+    pub topic: String,
+    pub partition: Option<i32>,
+    pub key: Option<Vec<u8>>,
+    pub value: Option<Vec<u8>>,
+    pub headers: HeaderList,
+}
+
+impl Draft {
+    pub fn outgoing(&self) -> Outgoing<'_> {
+        Outgoing {
+            partition: self.partition,
+            timestamp: None,
+            key: self.key.as_deref(),
+            value: self.value.as_deref(),
+            headers: self.headers.view(),
+        }
+    }
+}
+
+pub enum Reply {
+    Link(Link),
+    Topics(Result<Vec<TopicInfo>, Failure>),
+    Gauges(Vec<(Arc<str>, Result<Reading, Failure>)>),
+    Groups(Board),
+    Stream(Side, Flow),
+    Sent(Result<Receipt, Failure>),
+    /// Saving stopped short of replacing this file.
+    FileExists {
+        record: Record,
+        path: PathBuf,
+    },
+    Notice(Notice),
+}
+
+/// One sample of a topic's offsets, summed over the partitions that answered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reading {
+    pub at: i64,
+    /// The offsets between start and end, which is at least the number of records.
+    pub span: i64,
+    pub end: i64,
+    /// The offsets behind open transactions.
+    pub held_back: i64,
+    pub answered: usize,
+    pub partial: bool,
+}
+
+/// News from one end of the stream.
+pub enum Flow {
+    /// Paging starts at `boundary`.
+    Planned {
+        boundary: Cursors,
+        held_back: u64,
+    },
+    Step(Step),
+    PageEnd(Coverage),
+    Live(Live),
+    Failed(Failure),
+}
+
+/// A line for the footer, shown until the next key.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Notice {
+    Done(String),
+    Hint(String),
+    Problem(String),
+}
+
+/// What an update is given besides its pane: the time, and somewhere to leave what it wants done.
+pub struct Effects {
+    pub clock: Clock,
+    pub requests: Vec<Request>,
+    pub notice: Option<Notice>,
+}
+
+impl Effects {
+    pub fn new(clock: Clock) -> Self {
+        Self { clock, requests: Vec::new(), notice: None }
+    }
+
+    pub fn start(&mut self, job: Job) {
+        self.requests.push(Request::Start(job));
+    }
+
+    pub fn stop(&mut self, slot: Slot) {
+        self.requests.push(Request::Stop(slot));
+    }
+
+    pub fn hint(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice::Hint(text.into()));
+    }
+
+    pub fn problem(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice::Problem(text.into()));
+    }
+}

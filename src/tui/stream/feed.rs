@@ -1,0 +1,224 @@
+//! How each end of the window is supplied: by pages, or at the newer end by the tail.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::{Selection, Stream, Window};
+use crate::engine::{
+    Coverage, Cursors, Edge, Ending, Failure, FailureKind, Gap, Isolation, Live, PageSize, Progress, Step,
+};
+use crate::record::Partition;
+use crate::time::Point;
+use crate::tui::request::{Effects, Flow, Job, Paging, Request, Side, Slot};
+
+const BROWSE_PAGE: PageSize = PageSize { records: 300, bytes: 4 << 20 };
+const SEARCH_PAGE: PageSize = PageSize { records: 5_000, bytes: 16 << 20 };
+
+/// The next page is asked for when the selection is this close to an end.
+const LOOKAHEAD_ROWS: usize = 120;
+
+const RETRY_DELAY: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Feed {
+    /// No job; a new one would start at the window's boundary.
+    #[default]
+    Idle,
+    Reading,
+    /// The job is waiting between two pages.
+    Parked,
+    Cancelled,
+    /// Nothing is older.
+    Ended,
+    Tailing,
+}
+
+/// How much has been read, and what could not be.
+#[derive(Default)]
+pub(super) struct Report {
+    /// Of each side's latest plan.
+    pub progress: [Progress; 2],
+    /// By earlier plans and by the tail.
+    pub scanned_otherwise: u64,
+    pub held_back: u64,
+    /// What is missing from the window: the first gap of each partition.
+    pub gaps: BTreeMap<Partition, Gap>,
+    /// Partitions that the tail is trying again, with nothing lost.
+    pub stalls: BTreeMap<Partition, Gap>,
+    /// Why a side's job is being tried again.
+    pub failures: [Option<Failure>; 2],
+    /// Whether rows have been dropped to make room.
+    pub trimmed: bool,
+}
+
+impl Report {
+    pub fn troubles(&self) -> impl Iterator<Item = &Gap> {
+        self.gaps
+            .values()
+            .chain(self.stalls.values().filter(|stall| !self.gaps.contains_key(&stall.partition)))
+    }
+}
+
+impl Stream {
+    pub(super) fn feed(&self, side: Side) -> Feed {
+        self.feeds[side as usize]
+    }
+
+    /// Whether `flow` brings the first rows, or the end of a search.
+    pub fn is_awaited(&self, flow: &Flow) -> bool {
+        match flow {
+            Flow::Step(step) => self.window.is_empty() && step.records.len() + step.early.len() > 0,
+            Flow::PageEnd(_) => self.is_search(),
+            Flow::Planned { .. } | Flow::Live(_) | Flow::Failed(_) => false,
+        }
+    }
+
+    pub fn receive(&mut self, side: Side, flow: Flow, effects: &mut Effects) {
+        self.report.failures[side as usize] = None;
+        match flow {
+            Flow::Planned { boundary, held_back } => self.planned(side, boundary, held_back, effects),
+            Flow::Step(step) => self.step(side, step, effects),
+            Flow::PageEnd(coverage) => self.page_ended(side, coverage, effects),
+            Flow::Live(Live::Records { records, cursors, scanned }) => {
+                self.report.scanned_otherwise += scanned;
+                self.report.stalls.retain(|partition, _| !cursors.contains_key(partition));
+                self.window.extend(side, records, cursors);
+                self.make_room(effects);
+            }
+            Flow::Live(Live::Gap(gap)) => {
+                let is_loss = gap.failure.kind == FailureKind::OutOfRange;
+                let kept = if is_loss { &mut self.report.gaps } else { &mut self.report.stalls };
+                kept.entry(gap.partition.clone()).or_insert(gap);
+            }
+            Flow::Failed(failure) => {
+                self.report.failures[side as usize] = Some(failure);
+                self.restart(side, RETRY_DELAY, effects);
+            }
+        }
+    }
+
+    /// Reads the topic again if partitions were out of reach and the user has no place to lose.
+    pub fn recover(&mut self, is_back: impl Fn(&Partition) -> bool, effects: &mut Effects) {
+        let mended = |gap: &Gap| gap.failure.kind == FailureKind::Unreachable && is_back(&gap.partition);
+        self.report.stalls.retain(|_, stall| !mended(stall));
+        if self.is_following()
+            && self.feed(Side::Older) != Feed::Reading
+            && self.report.gaps.values().any(mended)
+        {
+            self.reopen(Point::End, effects);
+        }
+    }
+
+    /// Takes a fresher count of the offsets behind open transactions than the plan's.
+    pub fn set_held_back(&mut self, offsets: u64) {
+        if self.source.isolation == Isolation::Committed && self.source.partitions.is_none() {
+            self.report.held_back = offsets;
+        }
+    }
+
+    fn planned(&mut self, side: Side, boundary: Cursors, held_back: u64, effects: &mut Effects) {
+        if self.opening.is_some() || side == Side::Newer {
+            self.report.held_back = held_back;
+        }
+        if self.opening.take().is_none() {
+            return;
+        }
+        self.window = Window::at(boundary);
+        match side {
+            Side::Older => self.start_tail(Duration::ZERO, effects),
+            // What lies before a jump gives it context, but is not worth a search of its own.
+            Side::Newer if self.is_search() => {}
+            Side::Newer => self.restart(Side::Older, Duration::ZERO, effects),
+        }
+    }
+
+    fn step(&mut self, side: Side, step: Step, effects: &mut Effects) {
+        if side == Side::Newer
+            && self.selection == Selection::Seeking
+            && let Some(first) = step.records.first()
+        {
+            self.selection = Selection::At(first.position());
+        }
+        self.report.progress[side as usize] = step.progress;
+        self.window.extend(side, step.records, step.cursors);
+        self.window.set_early(side, step.early);
+        self.make_room(effects);
+    }
+
+    fn page_ended(&mut self, side: Side, coverage: Coverage, effects: &mut Effects) {
+        self.report.progress[side as usize] = coverage.progress;
+        self.report.gaps.extend(coverage.gaps.into_iter().map(|gap| (gap.partition.clone(), gap)));
+        if coverage.ending == Ending::Limited {
+            self.feeds[side as usize] = Feed::Parked;
+            return self.fill(side, effects);
+        }
+        self.window.set_early(side, Vec::new());
+        if side == Side::Older {
+            self.feeds[side as usize] = Feed::Ended;
+        } else {
+            if self.selection == Selection::Seeking {
+                self.selection = Selection::Following;
+            }
+            self.start_tail(Duration::ZERO, effects);
+        }
+        self.relocate();
+    }
+
+    /// A side that loses rows loses its job too, since the job reads on from beyond them.
+    fn make_room(&mut self, effects: &mut Effects) {
+        self.relocate();
+        let trimmed = self.window.trim(self.capacity, self.cursor.index);
+        for &side in &trimmed {
+            self.report.trimmed = true;
+            if std::mem::take(&mut self.feeds[side as usize]) != Feed::Idle {
+                effects.stop(Slot::Stream(side));
+            }
+        }
+        if !trimmed.is_empty() {
+            self.relocate();
+        }
+    }
+
+    /// Asks for more if the selection is near that end.
+    pub(super) fn fill(&mut self, side: Side, effects: &mut Effects) {
+        let beyond = match side {
+            Side::Older => self.cursor.index,
+            Side::Newer => self.window.len().saturating_sub(self.cursor.index + 1),
+        };
+        match self.feed(side) {
+            _ if beyond >= LOOKAHEAD_ROWS => {}
+            Feed::Parked => {
+                self.feeds[side as usize] = Feed::Reading;
+                effects.requests.push(Request::NextPage(Slot::Stream(side)));
+            }
+            Feed::Idle if self.opening.is_none_or(|at| (at == Point::End) == (side == Side::Older)) => {
+                self.restart(side, Duration::ZERO, effects);
+            }
+            _ => {}
+        }
+    }
+
+    /// Starts a side's job anew from where the window stands.
+    fn restart(&mut self, side: Side, delay: Duration, effects: &mut Effects) {
+        if self.feed(side) == Feed::Tailing {
+            return self.start_tail(delay, effects);
+        }
+        let from = self.opening.map_or_else(|| Edge::Cursors(self.window.boundary(side).clone()), Edge::At);
+        self.start_paging(side, from, delay, effects);
+    }
+
+    pub(super) fn start_paging(&mut self, side: Side, from: Edge, delay: Duration, effects: &mut Effects) {
+        let page = if self.is_search() { SEARCH_PAGE } else { BROWSE_PAGE };
+        // A page must not push the one before it out of the window.
+        let page = PageSize { records: page.records.min(self.capacity.rows.div_ceil(4)), ..page };
+        self.report.scanned_otherwise += std::mem::take(&mut self.report.progress[side as usize]).scanned;
+        self.feeds[side as usize] = Feed::Reading;
+        effects.start(Job::Page(Paging { source: self.source.clone(), side, from, size: page, delay }));
+    }
+
+    fn start_tail(&mut self, delay: Duration, effects: &mut Effects) {
+        self.feeds[Side::Newer as usize] = Feed::Tailing;
+        let from = self.window.boundary(Side::Newer).clone();
+        effects.start(Job::Tail { source: self.source.clone(), from, delay });
+    }
+}

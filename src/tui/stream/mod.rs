@@ -1,0 +1,213 @@
+//! The record stream: a window on one or more topics, oldest at the top, that pages both ways and
+//! follows live. A search is the same stream with a query.
+//!
+//! This file has what the user does to it, `feed` what the cluster does, and `view` how it looks.
+
+mod feed;
+mod status;
+mod view;
+mod window;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ratatui::layout::Rect;
+
+use self::feed::{Feed, Report};
+pub use self::window::{Capacity, Window};
+use super::request::{Effects, Side, Slot};
+use super::widgets::{ListCursor, Move};
+use crate::engine::{Edge, Source};
+use crate::record::{Position, Record};
+use crate::time::Point;
+
+/// Previews that follow each other within this many milliseconds are a cursor passing through.
+const PASSING_THROUGH: i64 = 200;
+const PREVIEW_DELAY: Duration = Duration::from_millis(80);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+enum Selection {
+    /// The newest row, whichever that is.
+    #[default]
+    Following,
+    /// The first record at or after the place jumped to, once it arrives.
+    Seeking,
+    At(Position),
+}
+
+#[derive(Default)]
+pub struct Stream {
+    source: Source,
+    capacity: Capacity,
+    window: Window,
+    /// Where the stream was opened, until the window has its boundaries.
+    opening: Option<Point>,
+    opened_at: i64,
+    /// By side.
+    feeds: [Feed; 2],
+    report: Report,
+    selection: Selection,
+    /// The selection's row, kept in step with the window.
+    cursor: ListCursor,
+    /// Following is paused only for as long as a record is being read.
+    held: bool,
+}
+
+impl Stream {
+    pub fn with_capacity(capacity: Capacity) -> Self {
+        Self { capacity, ..Self::default() }
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// The topics that the source's names and globs stand for.
+    pub fn topics(&self) -> Vec<Arc<str>> {
+        let mut topics: Vec<_> =
+            self.window.boundary(Side::Newer).keys().map(|partition| &partition.topic).collect();
+        topics.dedup();
+        if topics.is_empty() {
+            return self.source.topics.iter().map(|name| name.as_str().into()).collect();
+        }
+        topics.into_iter().cloned().collect()
+    }
+
+    pub fn window(&self) -> &Window {
+        &self.window
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.source.topics.is_empty()
+    }
+
+    pub fn is_search(&self) -> bool {
+        !self.source.query.is_empty()
+    }
+
+    pub fn is_following(&self) -> bool {
+        self.selection == Selection::Following
+    }
+
+    pub fn selected(&self) -> Option<&Record> {
+        self.window.get(self.cursor.index)
+    }
+
+    pub fn open(&mut self, source: Source, at: Point, effects: &mut Effects) {
+        self.open_after(Duration::ZERO, source, at, effects);
+    }
+
+    /// Opens at once after a rest, and otherwise only if no other preview follows.
+    pub fn preview(&mut self, source: Source, effects: &mut Effects) {
+        let passing = effects.clock.now - self.opened_at < PASSING_THROUGH;
+        self.open_after(if passing { PREVIEW_DELAY } else { Duration::ZERO }, source, Point::End, effects);
+    }
+
+    pub fn reopen(&mut self, at: Point, effects: &mut Effects) {
+        self.open(self.source.clone(), at, effects);
+    }
+
+    fn open_after(&mut self, delay: Duration, source: Source, at: Point, effects: &mut Effects) {
+        let opened_at = effects.clock.now;
+        *self = Self { source, opening: Some(at), opened_at, ..Self::with_capacity(self.capacity) };
+        let (side, other) =
+            if at == Point::End { (Side::Older, Side::Newer) } else { (Side::Newer, Side::Older) };
+        if side == Side::Newer {
+            self.selection = Selection::Seeking;
+            // A little of what came before stays in sight.
+            self.cursor.above = 2;
+        }
+        effects.stop(Slot::Stream(other));
+        self.start_paging(side, Edge::At(at), delay, effects);
+    }
+
+    /// Goes to the newest record and stays with it.
+    pub fn follow(&mut self, effects: &mut Effects) {
+        if self.feed(Side::Newer) == Feed::Tailing || self.opening == Some(Point::End) {
+            self.held = false;
+            self.selection = Selection::Following;
+            self.relocate();
+        } else if self.is_open() {
+            self.reopen(Point::End, effects);
+        }
+    }
+
+    /// Stays on the selected record.
+    pub fn pause(&mut self) {
+        self.held = false;
+        if let Some(record) = self.selected() {
+            self.selection = Selection::At(record.position());
+        }
+    }
+
+    /// While `reading`, new records do not take the selection away; afterwards following resumes.
+    pub fn hold(&mut self, reading: bool, effects: &mut Effects) {
+        if reading && self.is_following() && !self.window.is_empty() {
+            self.pause();
+            self.held = true;
+        } else if !reading && self.held {
+            // Reading the topic again would throw a search's results away.
+            if self.is_search() && self.feed(Side::Newer) != Feed::Tailing {
+                self.pause();
+            } else {
+                self.follow(effects);
+            }
+        }
+    }
+
+    pub fn go(&mut self, movement: Move, area: Rect, effects: &mut Effects) {
+        let has_older = self.feed(Side::Older) != Feed::Ended;
+        match movement {
+            _ if !self.is_open() => return,
+            Move::Bottom => return self.follow(effects),
+            Move::Top if has_older => return self.reopen(Point::Start, effects),
+            _ => {}
+        }
+        let movement = match movement {
+            // The first row is the headings.
+            Move::Click(0) => return,
+            Move::Click(row) => Move::Click(row - 1),
+            other => other,
+        };
+        let downwards = matches!(movement, Move::Down | Move::PageDown | Move::Scroll(1..));
+        let before = self.cursor.index;
+        self.cursor.apply(movement, self.window.len(), self.list_height(area));
+        self.pause();
+        let side = if downwards { Side::Newer } else { Side::Older };
+        // A search that was cancelled goes on only when the user pushes against its end.
+        let pushed = self.cursor.index == before && !matches!(movement, Move::Click(_));
+        if pushed && self.feed(side) == Feed::Cancelled {
+            self.feeds[side as usize] = Feed::Idle;
+        }
+        if downwards && self.cursor.index + 1 >= self.window.len() && self.feed(side) == Feed::Tailing {
+            self.follow(effects);
+        }
+        self.fill(side, effects);
+    }
+
+    /// Cancels a search that is running, and says whether there was one.
+    pub fn cancel(&mut self, effects: &mut Effects) -> bool {
+        let running = self.is_search() && self.feeds.contains(&Feed::Reading);
+        for side in [Side::Older, Side::Newer] {
+            if running && self.feed(side) == Feed::Reading {
+                self.feeds[side as usize] = Feed::Cancelled;
+                effects.stop(Slot::Stream(side));
+            }
+        }
+        running
+    }
+
+    /// Finds the selection's row again after the window has changed.
+    fn relocate(&mut self) {
+        let last = self.window.len().saturating_sub(1);
+        match &self.selection {
+            Selection::Following => self.cursor = ListCursor { index: last, above: usize::MAX },
+            Selection::Seeking => self.cursor.index = last,
+            Selection::At(position) => {
+                // An early row can go missing until its turn comes; the nearest row stands in for it.
+                let nearest = if self.cursor.index * 2 < last { 0 } else { last };
+                self.cursor.index = self.window.index_of(position).unwrap_or(nearest);
+            }
+        }
+    }
+}

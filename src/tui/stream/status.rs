@@ -1,0 +1,161 @@
+//! What the stream says about itself: its state, a search's progress, and what is missing.
+
+use ratatui::text::Span;
+
+use super::Stream;
+use super::feed::Feed;
+use crate::engine::{Failure, FailureKind, Isolation};
+use crate::text;
+use crate::tui::keys::{self, Action};
+use crate::tui::request::Side;
+use crate::tui::theme::Theme;
+use crate::tui::widgets::{Canvas, dotted, progress_bar, wrap_within};
+
+/// The most rows that one warning takes.
+const WARNING_ROWS: usize = 2;
+
+impl Stream {
+    pub(super) fn failure(&self) -> Option<&Failure> {
+        self.report.failures.iter().flatten().next()
+    }
+
+    /// What follows the topic's name in the title, the most important first.
+    pub(super) fn details(&self, theme: &Theme, online: bool, rate: Option<f64>) -> Vec<Span<'static>> {
+        let newer = self.window.len().saturating_sub(self.cursor.index + 1);
+        let state = match (self.opening, self.failure()) {
+            (Some(_), Some(_)) => Span::styled("✗ failed", theme.bad),
+            (Some(_), None) => Span::styled("opening", theme.muted),
+            (None, failure) if failure.is_some() || !online => Span::styled("! stale", theme.warning),
+            _ if self.is_following() => Span::styled("● live", theme.good),
+            _ => Span::styled("‖ paused", theme.warning),
+        };
+        let mut details = vec![state];
+        if let Some(partitions) = &self.source.partitions {
+            let ids: Vec<_> = partitions.iter().map(i32::to_string).collect();
+            let label = match ids.len() {
+                1 => format!("partition {}", ids[0]),
+                2..=4 => format!("partitions {}", ids.join(",")),
+                many => format!("{many} partitions"),
+            };
+            details.push(Span::styled(label, theme.accent));
+        }
+        if self.source.isolation == Isolation::Uncommitted {
+            details.push(Span::styled("with uncommitted", theme.warning));
+        }
+        if newer > 0 {
+            let more = if self.feed(Side::Newer) == Feed::Tailing { "" } else { "+" };
+            details.push(Span::styled(format!("{}{more} newer", text::grouped(newer as i64)), theme.muted));
+        }
+        if let Some(rate) = rate.filter(|rate| online && *rate > 0.0) {
+            details.push(Span::styled(format!("{}/s", text::compact(rate)), theme.muted));
+        }
+        details
+    }
+
+    /// The first gap, and how many more there are.
+    pub(super) fn gap_summary(&self) -> Option<String> {
+        let gap = self.report.troubles().next()?;
+        Some(match self.report.troubles().count() {
+            1 => gap.to_string(),
+            all => format!("{all} partitions, such as {gap}"),
+        })
+    }
+
+    /// The rows under the list that say what it lacks.
+    pub(super) fn warnings(&self, width: usize) -> Vec<String> {
+        let held_back = self.report.held_back as i64;
+        let held_back = (held_back > 0).then(|| {
+            let key = keys::label(Action::SwitchIsolation);
+            format!(
+                "{} held back by an open transaction; {key} shows them",
+                text::counted(held_back, "offset")
+            )
+        });
+        // With no rows, failures and gaps fill the pane instead.
+        let has_rows = !self.window.is_empty();
+        let failure = self.failure().filter(|_| has_rows).map(|failure| format!("Trying again: {failure}"));
+        let gaps = self.gap_summary().filter(|_| has_rows).map(|gaps| format!("Not read: {gaps}"));
+        let mut rows = Vec::new();
+        for warning in [failure, gaps, held_back].into_iter().flatten() {
+            let lines = wrap_within(&warning, width.saturating_sub(4), WARNING_ROWS);
+            let marks = std::iter::once('!').chain(std::iter::repeat(' '));
+            rows.extend(marks.zip(lines).map(|(mark, line)| format!("{mark} {line}")));
+        }
+        rows
+    }
+
+    /// Two rows: the query and how the search stands; then what it has found and covered.
+    pub(super) fn draw_search(&self, canvas: &mut Canvas) {
+        let theme = canvas.theme;
+        let [older, newer] = self.report.progress;
+        let total = older.total + newer.total;
+        let fraction = if total == 0 { 0.0 } else { (older.covered + newer.covered) as f64 / total as f64 };
+        let percent = (fraction * 100.0) as u32;
+        let has = |feed| self.feeds.contains(&feed);
+        let lacks_records = self.failure().is_some() || !self.report.gaps.is_empty();
+        let mut is_complete = false;
+        let ending = if has(Feed::Reading) && self.failure().is_none() {
+            let mut spans = progress_bar(fraction, (canvas.width() / 5).min(24), theme).to_vec();
+            spans.push(Span::raw(format!(" {percent:>2}%")));
+            spans.push(Span::styled(format!("  {} cancels", keys::label(Action::Back)), theme.muted));
+            spans
+        } else if has(Feed::Cancelled) {
+            vec![Span::styled(format!("■ cancelled at {percent}%"), theme.warning)]
+        } else if lacks_records {
+            vec![Span::styled("✗ failed: not all was read", theme.bad)]
+        } else if self.feeds == [Feed::Ended, Feed::Tailing] {
+            is_complete = true;
+            vec![Span::styled("✓ complete", theme.good)]
+        } else {
+            vec![Span::styled("‖ paused; scroll for more", theme.warning)]
+        };
+        let room = canvas.right(0, ending).saturating_sub(2);
+        let query = Span::styled(text::escape(self.source.query.source()), theme.strong);
+        canvas.put(0, 1, room, vec![Span::styled("/ ", theme.accent), query]);
+
+        let extent = match () {
+            () if is_complete => "",
+            () if self.report.trimmed => " held",
+            () => " so far",
+        };
+        let scanned = self.report.scanned_otherwise + older.scanned + newer.scanned;
+        let counts = [
+            Span::raw(text::counted(self.window.len() as i64, "match") + extent),
+            Span::styled(format!("{} scanned", text::grouped(scanned as i64)), theme.muted),
+        ];
+        canvas.put(1, 3, canvas.width(), dotted(counts, theme));
+    }
+
+    /// Fills a pane that has no rows with the reason.
+    pub(super) fn draw_empty(&self, canvas: &mut Canvas) {
+        let theme = canvas.theme;
+        let gap = self.report.troubles().next().map(|gap| &gap.failure);
+        if let Some(failure) = self.failure().or(gap) {
+            let headline = match failure.kind {
+                FailureKind::Denied => "✗ Reading is denied",
+                FailureKind::NotFound => "✗ Topic not found",
+                FailureKind::Unreachable => "✗ Out of reach",
+                _ => "✗ Could not read",
+            };
+            let advice = match (self.failure(), self.gap_summary()) {
+                (None, Some(gaps)) => format!("{gaps}\n{} tries again.", keys::label(Action::Reload)),
+                _ => format!("{failure}\nOttla keeps trying."),
+            };
+            return canvas.message(headline, theme.bad, &advice);
+        }
+        let back = keys::label(Action::Back);
+        let (headline, advice) = match (self.is_search(), self.feeds.contains(&Feed::Reading)) {
+            (true, true) => ("Searching…", "Matches appear as they are found.".into()),
+            (false, true) => ("Reading…", String::new()),
+            (true, false) if self.feed(Side::Older) == Feed::Ended => {
+                ("No record matches", format!("New matches will appear here. {back} clears the search."))
+            }
+            (true, false) => ("No match so far", format!("↑ searches on. {back} clears the search.")),
+            (false, false) => (
+                "No records yet",
+                format!("New ones will appear here. {} produces one.", keys::label(Action::Compose)),
+            ),
+        };
+        canvas.message(headline, theme.text, &advice);
+    }
+}

@@ -1,0 +1,127 @@
+//! The stream's rows.
+
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use super::Stream;
+use crate::codec::{self, Part};
+use crate::record::Record;
+use crate::text;
+use crate::time::Clock;
+use crate::tui::request::Side;
+use crate::tui::widgets::{Canvas, Column, Table, highlight};
+
+/// Below this width the offset and the milliseconds give way to the key and the value.
+const ROOMY: usize = 72;
+
+const SEARCH_ROWS: usize = 2;
+
+impl Stream {
+    /// The rows left for records, between the headings and the status.
+    pub(super) fn list_height(&self, area: Rect) -> usize {
+        let status = self.warnings(area.width.into()).len() + if self.is_search() { SEARCH_ROWS } else { 0 };
+        usize::from(area.height).saturating_sub(1 + status).max(1)
+    }
+
+    /// `rate` is the records a second that the topics gain.
+    pub fn draw(&self, canvas: &mut Canvas, online: bool, rate: Option<f64>) {
+        let theme = canvas.theme;
+        canvas.title(&text::escape(&self.source.topics.join(", ")), self.details(theme, online, rate));
+        let mut row = 1 + self.list_height(canvas.area);
+        if self.window.is_empty() {
+            self.draw_empty(&mut canvas.rows(0..row));
+        } else {
+            self.draw_list(&mut canvas.rows(0..row));
+        }
+        for warning in self.warnings(canvas.width()) {
+            canvas.line(row, vec![Span::styled(warning, theme.warning)]);
+            row += 1;
+        }
+        if self.is_search() {
+            self.draw_search(&mut canvas.rows(row..row + SEARCH_ROWS));
+        }
+    }
+
+    fn draw_list(&self, canvas: &mut Canvas) {
+        let (theme, width) = (canvas.theme, canvas.width());
+        let visible = self.cursor.visible(self.window.len(), canvas.height().saturating_sub(1));
+        let records: Vec<_> = self.window.iter().skip(visible.start).take(visible.len()).collect();
+        let roomy = width >= ROOMY;
+        let dated = records.iter().filter_map(|record| record.timestamp).any(|ms| !canvas.clock.is_today(ms));
+        let times: Vec<_> = records.iter().map(|record| time(record, canvas.clock, dated, roomy)).collect();
+
+        // Widths come from more than the visible rows, so that they hold still while records arrive.
+        let partitions = self.window.boundary(Side::Newer);
+        let nearby = || self.window.iter().skip(visible.start.saturating_sub(60)).take(visible.len() + 60);
+        let has_many_topics =
+            partitions.keys().any(|partition| partition.topic != records[0].partition.topic);
+        let topics =
+            partitions.keys().filter(|_| has_many_topics).map(|partition| text::width(&partition.topic));
+        let ids = partitions.keys().map(|partition| partition.id).max().unwrap_or(0);
+        let offsets = nearby().map(|record| record.offset).max().unwrap_or(0);
+        let most_for_key = (width / 4).min(38);
+        let keys = nearby().map(|record| record.view().key.map_or(1, <[u8]>::len));
+        let key_width = keys.max().unwrap_or(0).min(most_for_key).max(3);
+        let table = Table::new(
+            canvas,
+            [
+                Column::left("Time", times.iter().map(|time| text::width(time)).fold(4, usize::max)),
+                Column::left("Topic", topics.max().map_or(0, |widest| widest.min(width / 5).max(5))),
+                Column::right("P", ids.to_string().len()),
+                Column::right("Offset", if roomy { text::grouped(offsets).len().max(6) } else { 0 }),
+                Column::left("Key", key_width),
+                Column::fill("Value"),
+            ],
+        );
+        table.headings(canvas, 0);
+        for (index, (record, time)) in records.into_iter().zip(times).enumerate() {
+            if visible.start + index == self.cursor.index {
+                canvas.select(index + 1);
+            }
+            let muted = |text| vec![Span::styled(text, theme.muted)];
+            let cells = [
+                muted(time),
+                vec![Span::raw(text::escape(&record.partition.topic))],
+                muted(record.partition.id.to_string()),
+                muted(text::grouped(record.offset)),
+                self.cell(record, Part::Key, key_width, canvas),
+                self.cell(record, Part::Value, table.fill, canvas),
+            ];
+            table.row(canvas, index + 1, cells);
+        }
+        canvas.rows(1..canvas.height()).scrollbar(&visible, self.window.len());
+    }
+
+    fn cell(&self, record: &Record, part: Part, width: usize, canvas: &Canvas) -> Vec<Span<'static>> {
+        /// How far into a value a row looks for the hit to show.
+        const REACH: usize = 2_000;
+        let (theme, record) = (canvas.theme, record.view());
+        let style = match (part, part.of(&record)) {
+            (Part::Value, None) => return vec![Span::styled("∅ tombstone", theme.muted.italic())],
+            (_, None | Some([])) => theme.muted,
+            (Part::Key, _) => theme.name,
+            (Part::Value, _) => theme.text,
+        };
+        let line =
+            codec::preview(&self.source.decoder, &record, part, if self.is_search() { REACH } else { width });
+        let hits = self.source.query.highlights(&line);
+        // A hit that would be cut off is brought into view, with a little of what leads up to it.
+        let hidden = hits.first().filter(|hit| part == Part::Value && text::width(&line[..hit.end]) >= width);
+        let start = hidden.map_or(0, |hit| line.floor_char_boundary(hit.start.saturating_sub(width / 3)));
+        let mut spans = highlight(&line, start..line.len(), style, &hits, theme.hit);
+        if start > 0 {
+            spans.insert(0, Span::styled("…", theme.muted));
+        }
+        spans
+    }
+}
+
+fn time(record: &Record, clock: &Clock, dated: bool, roomy: bool) -> String {
+    let Some(ms) = record.timestamp else { return "–".into() };
+    let mut time = if dated { clock.date_time(ms) } else { clock.time_of_day(ms) };
+    let finest = if dated { time.rfind(':') } else { time.rfind('.') };
+    if let Some(cut) = finest.filter(|_| !roomy) {
+        time.truncate(cut);
+    }
+    time
+}

@@ -1,0 +1,156 @@
+//! The topic list, with a filter. Only the topics in sight are measured, so a cluster with
+//! thousands costs no more to show than one with ten.
+
+mod gauge;
+mod view;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use ratatui::layout::Rect;
+
+use self::gauge::Gauge;
+use super::request::{Effects, Job, Reading, Slot};
+use super::widgets::{Field, ListCursor, Move, fuzzy};
+use crate::engine::{Failure, TopicInfo};
+
+#[derive(Default)]
+pub struct TopicList {
+    /// By name; `None` until the first listing.
+    all: Option<Vec<TopicInfo>>,
+    /// Why the last refresh failed.
+    failure: Option<Failure>,
+    /// The rows, as places in `all`.
+    shown: Vec<usize>,
+    cursor: ListCursor,
+    filter: Field,
+    is_filtering: bool,
+    shows_internal: bool,
+    gauges: HashMap<Arc<str>, Gauge>,
+    /// The topics being sampled, with their numbers of partitions.
+    measured: Vec<(Arc<str>, usize)>,
+}
+
+impl TopicList {
+    pub fn is_listed(&self) -> bool {
+        self.all.is_some()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&TopicInfo> {
+        let all = self.all();
+        all.binary_search_by(|topic| (*topic.name).cmp(name)).ok().map(|index| &all[index])
+    }
+
+    pub fn selected(&self) -> Option<&TopicInfo> {
+        self.shown.get(self.cursor.index).map(|&index| &self.all()[index])
+    }
+
+    pub fn rate(&self, name: &str) -> Option<f64> {
+        self.gauges.get(name)?.rate()
+    }
+
+    fn all(&self) -> &[TopicInfo] {
+        self.all.as_deref().unwrap_or_default()
+    }
+
+    pub fn receive_listing(&mut self, listing: Result<Vec<TopicInfo>, Failure>) {
+        self.failure = listing.as_ref().err().cloned();
+        if let Ok(topics) = listing {
+            let selected = self.selected().map(|topic| topic.name.clone());
+            self.all = Some(topics);
+            self.refilter(selected.as_deref());
+        }
+    }
+
+    pub fn receive_readings(&mut self, readings: Vec<(Arc<str>, Result<Reading, Failure>)>) {
+        for (name, reading) in readings {
+            self.gauges.entry(name).or_default().record(reading);
+        }
+    }
+
+    /// Samples the topics in sight in `area`, and those that are `open` elsewhere.
+    pub fn measure(&mut self, area: Rect, open: &[Arc<str>], effects: &mut Effects) {
+        let rows = &self.shown[self.cursor.visible(self.shown.len(), self.list_height(area))];
+        let in_sight = rows.iter().map(|&index| &self.all()[index]);
+        let mut topics: Vec<_> = in_sight.chain(open.iter().filter_map(|name| self.get(name))).collect();
+        topics.sort_by_key(|topic| &topic.name);
+        topics.dedup_by_key(|topic| topic.name.clone());
+        let wanted: Vec<_> =
+            topics.iter().map(|topic| (topic.name.clone(), topic.partitions.len())).collect();
+        if wanted == self.measured {
+            return;
+        }
+        if topics.is_empty() {
+            effects.stop(Slot::Gauges);
+        } else {
+            effects.start(Job::Gauge(topics.into_iter().cloned().collect()));
+        }
+        self.measured = wanted;
+    }
+
+    pub fn go(&mut self, movement: Move, area: Rect) {
+        let movement = match movement {
+            Move::Click(0) if self.has_filter_row() => return self.is_filtering = true,
+            Move::Click(row) => Move::Click(row - usize::from(self.has_filter_row())),
+            other => other,
+        };
+        self.cursor.apply(movement, self.shown.len(), self.list_height(area));
+    }
+
+    /// Puts the cursor on a topic, if it is shown.
+    pub fn select(&mut self, name: &str) {
+        if let Some(index) = self.shown.iter().position(|&index| *self.all()[index].name == *name) {
+            self.cursor = ListCursor { index, above: self.cursor.above.max(index.min(3)) };
+        }
+    }
+
+    pub fn switch_internal(&mut self) {
+        self.shows_internal = !self.shows_internal;
+        self.refilter(self.selected().map(|topic| topic.name.clone()).as_deref());
+    }
+
+    /// Whether keys type into the filter.
+    pub fn is_filtering(&self) -> bool {
+        self.is_filtering
+    }
+
+    pub fn set_filtering(&mut self, is_filtering: bool) {
+        self.is_filtering = is_filtering;
+    }
+
+    /// `edit` says whether it changed the text.
+    pub fn edit_filter(&mut self, edit: impl FnOnce(&mut Field) -> bool) {
+        if edit(&mut self.filter) {
+            self.cursor = ListCursor::default();
+            self.refilter(None);
+        }
+    }
+
+    pub fn clear_filter(&mut self) {
+        (self.filter, self.is_filtering) = (Field::default(), false);
+        self.refilter(self.selected().map(|topic| topic.name.clone()).as_deref());
+    }
+
+    fn refilter(&mut self, keep_selected: Option<&str>) {
+        let (all, filter) = (self.all(), self.filter.text());
+        // Typing an internal topic's underscore is asking for it.
+        let shows_internal = self.shows_internal || filter.starts_with('_');
+        let names: Vec<&str> = all.iter().map(|topic| &*topic.name).collect();
+        let mut shown = fuzzy(&filter, &names);
+        shown.retain(|&index| shows_internal || !all[index].is_internal());
+        self.cursor.index = self.cursor.index.min(shown.len().saturating_sub(1));
+        self.shown = shown;
+        if let Some(name) = keep_selected.filter(|name| self.selected().is_none_or(|now| *now.name != **name))
+        {
+            self.select(name);
+        }
+    }
+
+    pub fn has_filter_row(&self) -> bool {
+        self.is_filtering || !self.filter.is_empty()
+    }
+
+    fn list_height(&self, area: Rect) -> usize {
+        usize::from(area.height).saturating_sub(self.has_filter_row().into())
+    }
+}

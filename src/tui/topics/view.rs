@@ -1,0 +1,130 @@
+//! The topic list's rows.
+
+use ratatui::text::Span;
+
+use super::TopicList;
+use crate::engine::{FailureKind, TopicInfo};
+use crate::text;
+use crate::tui::keys::{self, Action};
+use crate::tui::theme::Theme;
+use crate::tui::widgets::{Canvas, Column, Table, sparkline};
+
+const COUNT_WIDTH: usize = 6;
+const RATE_WIDTH: usize = 6;
+
+impl TopicList {
+    pub fn draw(&self, canvas: &mut Canvas) {
+        let theme = canvas.theme;
+        let mut details = Vec::new();
+        if self.is_listed() {
+            details.extend(self.failure.as_ref().map(|_| Span::styled("! stale", theme.warning)));
+            details.push(Span::styled(text::grouped(self.shown.len() as i64), theme.muted));
+            details.extend(self.shows_internal.then(|| Span::styled("with internal", theme.muted)));
+        }
+        canvas.title("Topics", details);
+        if self.has_filter_row() {
+            self.filter.draw_after("/", &mut canvas.rows(0..1), self.is_filtering, "part of a name");
+        }
+        let list = &mut canvas.rows(self.has_filter_row().into()..canvas.height());
+        if self.shown.is_empty() { self.draw_empty(list) } else { self.draw_rows(list) }
+    }
+
+    fn draw_empty(&self, canvas: &mut Canvas) {
+        let theme = canvas.theme;
+        match (&self.all, &self.failure) {
+            (None, None) => canvas.message("Loading…", theme.muted, ""),
+            (None, Some(_)) => canvas.message("✗ Not listed", theme.bad, ""),
+            _ if !self.filter.is_empty() => {
+                canvas.message(
+                    "No topic matches",
+                    theme.text,
+                    &format!("{} shows all.", keys::label(Action::Back)),
+                );
+            }
+            _ => canvas.message("No topics", theme.text, ""),
+        }
+    }
+
+    /// Fills the pane beside the list, while no topic is open.
+    pub fn draw_nothing_open(&self, canvas: &mut Canvas) {
+        let theme = canvas.theme;
+        canvas.title("Records", Vec::new());
+        match (&self.all, &self.failure) {
+            (None, None) => canvas.message("Connecting…", theme.muted, ""),
+            (None, Some(failure)) => canvas.message(
+                "✗ Cannot list the topics",
+                theme.bad,
+                &format!(
+                    "{failure}\n\nOttla keeps trying. To look around without a cluster, run: ottla --demo"
+                ),
+            ),
+            _ => canvas.message(
+                "No topic to show",
+                theme.text,
+                "The cluster has none that you may see. To make one, run: ottla topic create NAME",
+            ),
+        }
+    }
+
+    fn draw_rows(&self, canvas: &mut Canvas) {
+        let visible = self.cursor.visible(self.shown.len(), canvas.height());
+        let topics: Vec<_> = self.shown[visible.clone()].iter().map(|&index| &self.all()[index]).collect();
+        // Names come first: as they grow, the sparkline goes, and then the rate.
+        let longest = topics.iter().map(|topic| topic.name.len()).max().unwrap_or(0);
+        let count_width =
+            topics.iter().map(|topic| self.count(topic, canvas.theme).width()).fold(5, usize::max);
+        let room = canvas.width().saturating_sub(2 + longest + 1 + count_width.min(COUNT_WIDTH));
+        let rate_width = if room > RATE_WIDTH - 3 || canvas.width() >= 36 { RATE_WIDTH } else { 0 };
+        let spark_width = Some(room.saturating_sub(RATE_WIDTH + 2).min(10)).filter(|width| *width >= 3);
+        let table = Table::new(
+            canvas,
+            [
+                Column::fill(""),
+                Column::right("", count_width),
+                Column::left("", spark_width.unwrap_or(0)),
+                Column::right("", rate_width),
+            ],
+        );
+        for (row, topic) in topics.into_iter().enumerate() {
+            if visible.start + row == self.cursor.index {
+                canvas.select(row);
+            }
+            let theme = canvas.theme;
+            let history = self.gauges.get(&topic.name).map_or(&[][..], |gauge| &gauge.rates);
+            let (rate, spark_style) = match self.rate(&topic.name) {
+                Some(rate) if rate > 0.0 => (Span::raw(format!("{}/s", text::compact(rate))), theme.accent),
+                Some(_) => (Span::styled("idle", theme.muted), theme.border),
+                None => (Span::raw(""), theme.border),
+            };
+            // A quiet topic shows a whole flat line at once, so an idle screen has nothing to repaint.
+            let width = spark_width.unwrap_or(0);
+            let padding = if history.is_empty() { " " } else { "▁" };
+            let spark = sparkline(history, width).replace(' ', padding);
+            let name_style = if topic.is_internal() { theme.muted } else { theme.text };
+            let name = Span::styled(text::escape(&topic.name), name_style);
+            let cells = [name, self.count(topic, theme), Span::styled(spark, spark_style), rate];
+            table.row(canvas, row, cells.map(|cell| vec![cell]));
+        }
+        canvas.scrollbar(&visible, self.shown.len());
+    }
+
+    /// `~` marks an estimate, since offsets are not counts; `+`, missing partitions; `?`, an old figure.
+    fn count(&self, topic: &TopicInfo, theme: &Theme) -> Span<'static> {
+        let gauge = self.gauges.get(&topic.name);
+        let failure = topic.failure.as_ref().or(gauge.and_then(|gauge| gauge.failure.as_ref()));
+        match (gauge.and_then(|gauge| gauge.reading), failure) {
+            (_, Some(failure)) if failure.kind == FailureKind::Denied => Span::styled("denied", theme.bad),
+            (None, Some(_)) => Span::styled("failed", theme.bad),
+            (None, None) => Span::raw(""),
+            (Some(reading), _) => {
+                let count = text::compact(reading.span as f64);
+                match failure {
+                    Some(_) => Span::styled(format!("~{count}?"), theme.warning),
+                    None if reading.partial => Span::styled(format!("~{count}+"), theme.warning),
+                    None if reading.span == 0 => Span::styled("empty", theme.muted),
+                    None => Span::styled(format!("~{count}"), theme.muted),
+                }
+            }
+        }
+    }
+}
