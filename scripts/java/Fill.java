@@ -13,8 +13,9 @@ import org.apache.kafka.common.serialization.StringSerializer;
 /**
  * Creates a topic and fills it with seeded order events of about 245 bytes.
  *
- * <p>Usage: {@code scripts/kafka java Fill BROKER TOPIC PARTITIONS RECORDS CODEC [BATCH_BYTES]}.
- * One record in a million holds NEEDLE-7f3a, and so does the last of each partition.
+ * <p>Usage: {@code scripts/kafka java Fill BROKER TOPIC PARTITIONS RECORDS CODEC [BATCH_BYTES [VALUE_BYTES]]}.
+ * One record in a million holds NEEDLE-7f3a, and so does the last of each partition. VALUE_BYTES
+ * other than 0 replaces the orders with random words of that size.
  */
 public final class Fill {
   private static final String[] STATUSES = {
@@ -39,6 +40,7 @@ public final class Fill {
     config.put("compression.type", args[4]);
     config.put("linger.ms", 20);
     config.put("batch.size", args.length > 5 ? args[5] : "16384");
+    int valueBytes = args.length > 6 ? Integer.parseInt(args[6]) : 0;
 
     Random random = new Random(7);
     try (var producer = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
@@ -46,8 +48,8 @@ public final class Fill {
         String customer = "cust-" + random.nextInt(200_000);
         boolean last = i >= count - partitions;
         String note = last || i % 1_000_000 == 500_000 ? "NEEDLE-7f3a" : "leave at the door";
-        var record = new ProducerRecord<>(
-            topic, last ? count - 1 - i : null, FIRST_TIMESTAMP + i * 10L, customer, order(i, customer, note, random));
+        String value = valueBytes == 0 ? order(i, customer, note, random) : words(note, valueBytes, random);
+        var record = new ProducerRecord<>(topic, last ? count - 1 - i : null, FIRST_TIMESTAMP + i * 10L, customer, value);
         record.headers().add("trace-id", Long.toHexString(random.nextLong()).getBytes(StandardCharsets.UTF_8));
         producer.send(record, (receipt, error) -> {
           if (error != null) {
@@ -57,6 +59,14 @@ public final class Fill {
         });
       }
     }
+  }
+
+  private static String words(String first, int length, Random random) {
+    var text = new StringBuilder(first);
+    while (text.length() < length) {
+      text.append(' ').append(STATUSES[random.nextInt(8)]).append(random.nextInt(1000));
+    }
+    return text.substring(0, length);
   }
 
   private static String order(int number, String customer, String note, Random random) {

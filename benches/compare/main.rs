@@ -1,0 +1,42 @@
+//! Times Ottla beside its peers on one broker, checks that their answers agree, and prints a table.
+//! `scripts/bench` sets it up; docs/performance.md has the method.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a benchmark fails")]
+
+mod bench;
+mod ceiling;
+mod search;
+
+use clap::Parser;
+
+use bench::Bench;
+
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[derive(Parser)]
+struct Args {
+    /// Run only the rows whose area and work contain one of these.
+    filters: Vec<String>,
+    /// Orders in each of the usual topics.
+    #[arg(long, default_value_t = 5_000_000)]
+    records: u64,
+    #[arg(long, env = "OTTLA_BENCH_BROKERS")]
+    brokers: String,
+    /// Be the bare librdkafka loop.
+    #[arg(long, hide = true, num_args = 3, value_names = ["TOPIC", "PARTITIONS", "NEEDLE"])]
+    ceiling: Vec<String>,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() {
+    let args = Args::parse();
+    if let [topic, partitions, needle] = &args.ceiling[..] {
+        return println!("{}", ceiling::count(&args.brokers, topic, partitions.parse().unwrap(), needle));
+    }
+    let bench = Bench::new(args.brokers, args.records, args.filters);
+    search::run(&bench);
+}
