@@ -2,8 +2,6 @@
 //!
 //! This runs on the read workers for every record, so it appends to a buffer and builds no tree.
 
-use std::io::Write;
-
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 
 use crate::codec::{self, Body, Decoded, Decoder, Format, Part};
@@ -39,13 +37,13 @@ impl Renderer {
             Layout::Json => self.json(record, out),
             Layout::Value => self.value(record, out),
         };
-        if self.for_terminal && self.layout != Layout::Text {
-            let raw = out.split_off(start);
-            let safe = match self.layout {
-                Layout::Json => escape_json(&String::from_utf8_lossy(&raw)),
-                _ => text::escape_bytes(&raw).into_owned(),
-            };
-            out.extend_from_slice(safe.as_bytes());
+        match self.layout {
+            Layout::Json if self.for_terminal => {
+                let raw = out.split_off(start);
+                out.extend_from_slice(escape_json(&String::from_utf8_lossy(&raw)).as_bytes());
+            }
+            Layout::Value if self.for_terminal => escape_from(start, out),
+            _ => {}
         }
         out.push(b'\n');
         problem
@@ -65,17 +63,23 @@ impl Renderer {
 
     fn text(&self, record: &RecordRef<'_>, out: &mut Vec<u8>) -> Option<String> {
         let time = record.timestamp.map_or_else(|| "-".into(), |ms| self.clock.date_time(ms));
-        // Writing to a `Vec` cannot fail.
-        let _ = write!(out, "{time}\t{}", text::escape(&record.position().to_string()));
+        out.extend_from_slice(time.as_bytes());
+        out.push(b'\t');
+        let start = out.len();
+        out.extend_from_slice(record.partition.topic.as_bytes());
+        push_number(b"-", Some(record.partition.id.into()), out);
+        push_number(b"@", Some(record.offset), out);
+        escape_from(start, out);
         let [key, value] = [Part::Key, Part::Value].map(|part| self.decoder.decode(record, part));
         for body in [&key.body, &value.body] {
             out.push(b'\t');
             text_cell(body, out);
         }
         for (index, header) in record.headers.enumerate() {
-            let gap = if index == 0 { '\t' } else { ' ' };
-            let _ =
-                write!(out, "{gap}{}={}", text::escape_bytes(header.name), codec::header_text(header.value));
+            out.push(if index == 0 { b'\t' } else { b' ' });
+            out.extend_from_slice(text::escape_bytes(header.name).as_bytes());
+            out.push(b'=');
+            out.extend_from_slice(codec::header_text(header.value).as_bytes());
         }
         key.problem.or(value.problem)
     }
@@ -83,9 +87,9 @@ impl Renderer {
     fn json(&self, record: &RecordRef<'_>, out: &mut Vec<u8>) -> Option<String> {
         out.extend_from_slice(b"{\"topic\":");
         json::write_string(&record.partition.topic, out);
-        json_number(b",\"partition\":", Some(record.partition.id.into()), out);
-        json_number(b",\"offset\":", Some(record.offset), out);
-        json_number(b",\"timestamp\":", record.timestamp, out);
+        push_number(b",\"partition\":", Some(record.partition.id.into()), out);
+        push_number(b",\"offset\":", Some(record.offset), out);
+        push_number(b",\"timestamp\":", record.timestamp, out);
         let key_problem = self.json_part(record, Part::Key, out);
         let value_problem = self.json_part(record, Part::Value, out);
         json_headers(record.headers, out);
@@ -104,7 +108,7 @@ impl Renderer {
             Body::Null => field(b"\":null", out),
             Body::Json(document) => {
                 field(b"\":", out);
-                json::minify(document, out);
+                compact_json(document, out);
             }
             Body::Text(text) => {
                 field(b"\":", out);
@@ -151,23 +155,49 @@ pub fn escape_json(json: &str) -> String {
 }
 
 fn text_cell(body: &Body<'_>, out: &mut Vec<u8>) {
-    let mut minified = Vec::new();
-    let cell = match body {
-        Body::Null => codec::header_text(None).into(),
-        Body::Text(text) if !text.is_empty() => text::escape(text),
-        Body::Text(_) | Body::Bytes([]) => codec::header_text(Some(&[])).into(),
-        Body::Bytes(bytes) => format!("0x{}", text::hex(bytes)).into(),
-        Body::Json(document) => {
-            json::minify(document, &mut minified);
-            text::escape_bytes(&minified)
-        }
-    };
-    out.extend_from_slice(cell.as_bytes());
+    let start = out.len();
+    match body {
+        Body::Null => out.extend_from_slice(codec::header_text(None).as_bytes()),
+        Body::Text(text) if !text.is_empty() => out.extend_from_slice(text.as_bytes()),
+        Body::Text(_) | Body::Bytes([]) => out.extend_from_slice(codec::header_text(Some(&[])).as_bytes()),
+        Body::Bytes(bytes) => out.extend(b"0x".iter().chain(text::hex(bytes).as_bytes())),
+        Body::Json(document) => compact_json(document, out),
+    }
+    escape_from(start, out);
+}
+
+/// Escapes the controls in `out[start..]`.
+fn escape_from(start: usize, out: &mut Vec<u8>) {
+    if has_byte(&out[start..], |byte| !matches!(byte, b' '..=b'~')) {
+        let raw = out.split_off(start);
+        out.extend_from_slice(text::escape_bytes(&raw).as_bytes());
+    }
+}
+
+/// Appends a document on one line. Most are compact already, and seeing that is far quicker than
+/// minifying: a space between tokens always touches punctuation or an end.
+#[inline]
+fn compact_json(document: &str, out: &mut Vec<u8>) {
+    let bytes = document.as_bytes();
+    let is_edge = |at: usize| matches!(bytes.get(at), None | Some(b'{' | b'}' | b'[' | b']' | b',' | b':'));
+    if has_byte(bytes, |byte| byte < b' ')
+        || memchr::memchr_iter(b' ', bytes).any(|at| is_edge(at.wrapping_sub(1)) || is_edge(at + 1))
+    {
+        json::minify(document, out);
+    } else {
+        out.extend_from_slice(bytes);
+    }
+}
+
+/// As `any`, but with no early exit, so that it compiles to vector instructions.
+#[inline]
+fn has_byte(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
+    bytes.iter().fold(false, |found, &byte| found | test(byte))
 }
 
 #[inline]
-fn json_number(field: &[u8], number: Option<i64>, out: &mut Vec<u8>) {
-    out.extend_from_slice(field);
+fn push_number(prefix: &[u8], number: Option<i64>, out: &mut Vec<u8>) {
+    out.extend_from_slice(prefix);
     let mut digits = itoa::Buffer::new();
     out.extend_from_slice(number.map_or("null", |number| digits.format(number)).as_bytes());
 }
@@ -242,6 +272,24 @@ mod tests {
             "2026-09-21 14:13:20.000\torders-1@42\tcust-42\t{\"amount\":1.10}\ttrace-id=ab12\n"
         );
         assert_eq!(line(Layout::Value).unwrap(), "{\"amount\": 1.10}\n");
+    }
+
+    #[test]
+    fn the_shortcut_for_compact_json_agrees_with_minifying() {
+        let documents = [r#"{|"a b"|:|[|1|,|"c \"d"|,|{|}|,|true|]|,|"e"|:|null|}"#, r#""a b""#, "1"];
+        let mut random = fastrand::Rng::with_seed(4);
+        for _ in 0..2000 {
+            let tokens = random.choice(documents).unwrap().split('|');
+            let mut spaced: Vec<_> = tokens.collect();
+            for _ in 0..random.usize(..3) {
+                spaced
+                    .insert(random.usize(..=spaced.len()), random.choice([" ", "   ", "\n", "\t"]).unwrap());
+            }
+            let (mut quick, mut plain) = (Vec::new(), Vec::new());
+            compact_json(&spaced.concat(), &mut quick);
+            json::minify(&spaced.concat(), &mut plain);
+            assert_eq!(quick, plain, "{spaced:?}");
+        }
     }
 
     #[test]
