@@ -7,5 +7,7 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    ottla::cli::run(|_, _| anyhow::bail!("the explorer is not built yet"))
+    ottla::cli::run(|engine, start| {
+        ottla::tui::run(engine, ottla::tui::Start { topics: start.topics, query: start.query })
+    })
 }
