@@ -124,6 +124,12 @@ impl PartitionLag {
         self.failure.is_some() && self.verdict() != Verdict::Unknown
     }
 
+    /// Whether its commits are moving through a backlog.
+    pub(super) fn is_busy(&self) -> bool {
+        matches!(self.verdict(), Verdict::CatchingUp | Verdict::Behind | Verdict::FallingBehind)
+            && self.assessment.rates.consumed.is_some_and(|rate| rate > 0.0)
+    }
+
     /// Many clients commit nothing until they have read something.
     fn never_had_work(&self) -> bool {
         self.verdict() == Verdict::NoCommit && self.bounds.is_some_and(|bounds| bounds.start == bounds.end)

@@ -16,6 +16,8 @@ const PATIENCE_INTERVALS: i64 = 3;
 const GRACE_MS: i64 = 2_000;
 /// While transactions are seen to end this often, an open one is ordinary traffic.
 const TRANSACTION_MS: i64 = 15_000;
+/// After a longer wait than this, and than is usual, the consume rate is zero.
+const PAUSE_MS: i64 = 10_000;
 /// The produce rate is taken over this long.
 const RATE_WINDOW_MS: i64 = 30_000;
 
@@ -34,6 +36,8 @@ pub struct History {
     /// Flink and Spark commit without joining the group.
     commits_unattended: bool,
     stable_moved_at: Option<i64>,
+    /// When its member was last seen busy with the backlog of another partition.
+    queued_at: Option<i64>,
 }
 
 impl History {
@@ -47,6 +51,7 @@ impl History {
             seen_committing: false,
             commits_unattended: false,
             stable_moved_at: None,
+            queued_at: None,
         };
         history.push(first);
         history
@@ -83,10 +88,17 @@ impl History {
             (sample.standing() == Standing::Waiting).then(|| self.waiting_since.unwrap_or(sample.at));
     }
 
+    /// Notes that the partition is waiting its turn. A consumer with a backlog works off a whole
+    /// fetch of one partition before it turns to the next, which can take minutes and is no stall.
+    pub fn note_queued(&mut self) {
+        self.queued_at = Some(self.latest.at);
+    }
+
     fn note_commit(&mut self, previous: &Sample) {
         let sample = self.latest;
         if let Some(since) = self.waiting_since.take() {
-            self.longest_wait = self.longest_wait.max(previous.at - since);
+            self.longest_wait =
+                self.longest_wait.max(previous.at - since.max(self.queued_at.unwrap_or(since)));
         }
         self.seen_committing = true;
         self.commits_unattended = !sample.attended && !previous.attended;
@@ -110,6 +122,7 @@ impl History {
         let consumed = match verdict {
             Verdict::CaughtUp => produced,
             Verdict::Stalled | Verdict::Stopped | Verdict::Blocked => produced.map(|_| 0.0),
+            _ if self.waited() >= PAUSE_MS.max(PATIENCE_INTERVALS * self.longest_wait) => Some(0.0),
             _ => self.trend.rate(),
         };
         Assessment { verdict, rates: Rates { produced, consumed }, eta }
@@ -117,7 +130,7 @@ impl History {
 
     fn judge_waiting(&self) -> (Verdict, Option<i64>) {
         let Sample { at, attended, next, .. } = self.latest;
-        let waited = at - self.waiting_since.unwrap_or(at);
+        let waited = self.waited().min(self.queued_at.map_or(i64::MAX, |queued| at - queued));
         let overdue = waited >= (PATIENCE_MS + GRACE_MS).max(PATIENCE_INTERVALS * self.longest_wait);
         if !attended && (overdue || !self.commits_unattended) {
             // What waits may yet turn out to be a transaction marker.
@@ -129,6 +142,10 @@ impl History {
         } else {
             (Verdict::Behind, None)
         }
+    }
+
+    fn waited(&self) -> i64 {
+        self.waiting_since.map_or(0, |since| self.latest.at - since)
     }
 
     fn transactions_flow(&self) -> bool {

@@ -87,6 +87,9 @@ impl Tracked {
         let all_attended = reading.description.as_ref().is_none_or(|group| {
             !group.members.is_empty() && (group.state != GroupState::Stable || owners.is_empty())
         });
+        let busy = self.latest.partitions.iter().filter(|row| row.is_busy());
+        let busy: BTreeMap<_, _> =
+            busy.filter_map(|row| Some((*owners.get(&row.partition)?, &row.partition))).collect();
         let row = |(partition, commit): (&Partition, &Result<Option<i64>, Failure>)| {
             let member = owners.get(partition).copied();
             let row = match (commit.clone(), pass.bounds(partition)) {
@@ -96,6 +99,9 @@ impl Tracked {
                     let history = self.histories.entry(partition.clone());
                     let history =
                         history.and_modify(|seen| seen.push(sample)).or_insert_with(|| History::new(sample));
+                    if member.and_then(|member| busy.get(&member)).is_some_and(|&other| other != partition) {
+                        history.note_queued();
+                    }
                     let row = PartitionLag::sampled(partition.clone(), &sample, history.assess(), pass.now);
                     PartitionLag { time_failure, ..row }
                 }
@@ -124,4 +130,40 @@ fn failed_row(
         Err(_) => PartitionLag { committed, ..PartitionLag::bare(partition.clone(), Verdict::Unknown) },
     };
     PartitionLag { failure: Some(failure), ..row }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Member;
+    use super::*;
+
+    /// The verdicts on a partition that never moves, while its member commits 100 a second on another.
+    fn beside(other_end: impl Fn(i64) -> i64) -> Vec<Verdict> {
+        let [still, moving] = [0, 1].map(|id| Partition::new("orders", id));
+        let assignment = vec![still.clone(), moving.clone()];
+        let members = vec![Member { id: "m".into(), client: "c".into(), host: "h".into(), assignment }];
+        let description = GroupDescription { state: GroupState::Stable, protocol: None, members };
+        let mut tracked = Tracked::new(&"billing".into());
+        let sample = |second: i64| {
+            let log = |end| Ok(Bounds { start: 0, stable: end, end });
+            let bounds = [(still.clone(), log(50)), (moving.clone(), log(other_end(second)))].into();
+            let commits = [(still.clone(), Ok(Some(1))), (moving.clone(), Ok(Some(second * 100)))].into();
+            let firsts = Firsts::default();
+            let pass =
+                Pass { bounds: &bounds, firsts: &firsts, times: Times::Never, at: second * 1000, now: 0 };
+            tracked.update(Ok(Reading { description: Some(description.clone()), commits }), &pass);
+            tracked.latest.partitions[0].verdict()
+        };
+        (0..200).map(sample).collect()
+    }
+
+    #[test]
+    fn a_partition_that_waits_its_turn_is_not_stalled() {
+        assert_eq!(beside(|_| 1_000_000), [Verdict::Behind; 200]);
+    }
+
+    #[test]
+    fn a_partition_that_is_passed_over_by_an_idle_member_is_stalled() {
+        assert_eq!(beside(|second| second * 100 + 5)[62..], [Verdict::Stalled; 138]);
+    }
 }

@@ -16,6 +16,8 @@ const SETTLING_MS: i64 = 20_000;
 const SLACK_SECONDS: f64 = 3.0;
 /// A change in lag below this share of what was consumed meanwhile is noise.
 const NOISE: f64 = 0.02;
+/// Random arrivals move the lag by about the root of their number. A slope needs this many times that.
+const CHANCE: f64 = 4.0;
 
 /// A commit. It was made between two samples, so the lag that it left is known only within limits.
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +64,7 @@ impl Trend {
             (Verdict::FallingBehind, None)
         } else if let Some(eta) = self.time_to_drain() {
             (Verdict::CatchingUp, Some(eta))
-        } else if settled && !rose(first, last) {
+        } else if settled && (last.least_lag - first.most_lag) as f64 <= noise(first, last) {
             (Verdict::KeepingUp, None)
         } else {
             (Verdict::Behind, None)
@@ -80,7 +82,8 @@ impl Trend {
         };
         let (Some(early), Some(middle), Some(late)) = (floor(0), floor(1), floor(2)) else { return false };
         let smaller_step = (middle.most_lag - early.most_lag).min(late.most_lag - middle.most_lag);
-        rose(early, late) && smaller_step > (late.most_lag - early.most_lag) / 8
+        significant(late.least_lag - early.most_lag, early, late)
+            && smaller_step > (late.most_lag - early.most_lag) / 8
     }
 
     /// Extends the fall of the lag since its peak, if there is one.
@@ -95,12 +98,12 @@ impl Trend {
     }
 }
 
-fn rose(from: &Commit, to: &Commit) -> bool {
-    significant(to.least_lag - from.most_lag, from, to)
+fn noise(from: &Commit, to: &Commit) -> f64 {
+    (to.offset - from.offset) as f64 * NOISE
 }
 
 fn significant(change: i64, from: &Commit, to: &Commit) -> bool {
-    change as f64 > (to.offset - from.offset) as f64 * NOISE
+    change as f64 > noise(from, to).max(CHANCE * ((to.offset - from.offset) as f64).sqrt())
 }
 
 pub(super) fn per_second(offsets: i64, ms: i64) -> Option<f64> {

@@ -49,7 +49,7 @@ pub fn draw_partitions(canvas: &mut Canvas, group: &GroupLag, cursor: ListCursor
         canvas.line(0, vec![Span::styled(notice, theme.warning)]);
     }
     let top = header_rows(group);
-    let (table, roomy) = partition_table(canvas, group);
+    let (table, name_width, roomy) = partition_table(canvas, group);
     table.headings(canvas, top - 1);
     let visible = cursor.visible(group.partitions.len(), canvas.height().saturating_sub(top));
     for (line, index) in (top..).zip(visible.clone()) {
@@ -59,7 +59,7 @@ pub fn draw_partitions(canvas: &mut Canvas, group: &GroupLag, cursor: ListCursor
         }
         // The number tells the rows apart, so it is the topic that gets cut.
         let number = format!("-{}", row.partition.id);
-        let topic = text::truncate(&row.partition.topic, table.fill.saturating_sub(2 + number.len()));
+        let topic = text::truncate(&row.partition.topic, name_width.saturating_sub(2 + number.len()));
         let member = group.member(row).map(|member| {
             let host = if roomy { &member.host } else { "" };
             Span::raw(text::escape(format!("{} {host}", member.tag()).trim_end()).into_owned())
@@ -78,19 +78,20 @@ pub fn draw_partitions(canvas: &mut Canvas, group: &GroupLag, cursor: ListCursor
     canvas.scrollbar(&visible, group.partitions.len());
 }
 
-/// The columns that fit, and whether members have room for their hosts.
-fn partition_table(canvas: &Canvas, group: &GroupLag) -> (Table, bool) {
+/// The columns that fit, the width of the first, and whether members have room for their hosts.
+fn partition_table(canvas: &Canvas, group: &GroupLag) -> (Table, usize, bool) {
     let rows = &group.partitions;
     let lag = cells::count_width(rows.iter().map(|row| row.lag), 3);
     let offset = cells::count_width(rows.iter().map(|row| row.committed.max(row.bounds.map(|b| b.end))), 6);
-    let name = rows.iter().map(|row| row.partition.topic.len() + 6).fold(9, usize::max).min(28);
+    let longest = rows.iter().map(|row| row.partition.to_string().len() + 2).fold(11, usize::max);
+    let name = longest.min(canvas.width() * 2 / 5);
     let assigned = rows.iter().any(|row| row.member.is_some());
     let mut spare = cells::Spare(canvas.width().saturating_sub(8 + name + cells::VERDICT_WIDTH + lag + 7));
     let (committed, member, end) =
         (spare.take(offset), spare.take(if assigned { 6 } else { 0 }), spare.take(offset));
     let host = if member > 0 { spare.take(host_width(group.members().unwrap_or_default())) } else { 0 };
     let columns = [
-        Column::fill("  Partition"),
+        Column::left("  Partition", name),
         Column::left("Verdict", cells::VERDICT_WIDTH),
         Column::right("Lag", lag),
         Column::right("Time", 7),
@@ -98,7 +99,7 @@ fn partition_table(canvas: &Canvas, group: &GroupLag) -> (Table, bool) {
         Column::right("End", end),
         Column::left("Member", if host > 0 { member + 1 + host } else { member }),
     ];
-    (Table::new(canvas, columns), host > 0)
+    (Table::new(canvas, columns), name, host > 0)
 }
 
 fn host_width(members: &[Member]) -> usize {

@@ -117,6 +117,13 @@ fn a_level_backlog_is_kept_up_with() {
 }
 
 #[test]
+fn chance_makes_no_slope_in_a_trickle() {
+    let trickle = Script { backlog: 150, capacity: 1, commit_every: 1, ..SCRIPT };
+    let seen = verdicts(trickle.run(|second| if second % 16 == 15 { 16 } else { 0 }));
+    assert!(seen.iter().all(|verdict| matches!(verdict, KeepingUp | Behind)), "{seen:?}");
+}
+
+#[test]
 fn idle_time_is_neither_a_stall_nor_a_commit_interval() {
     let idle = (0..600).map(|second| sample(second, 10, 10));
     let woken = [sample(600, 10, 11), sample(605, 11, 11)];
