@@ -39,12 +39,8 @@ pub struct Start {
     pub query: Option<String>,
 }
 
-/// Runs the explorer until the user quits, a signal comes or the terminal goes away.
+/// Runs until the user quits, a signal comes or the terminal goes away. Standard output must be one.
 pub fn run(engine: Engine, start: Start) -> anyhow::Result<()> {
-    anyhow::ensure!(
-        terminal::is_present(),
-        "the explorer needs a terminal; to print records, use `ottla read TOPIC`"
-    );
     let app = app::App::new(engine.connection(), start, Clock::system())?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(event_loop::run(app, engine));

@@ -1,1 +1,8 @@
+//! The explorer's screens: the real app, with keys as strings and a cluster in memory.
 
+mod browsing;
+mod cluster;
+mod composing;
+mod driver;
+mod looks;
+mod window;

@@ -179,6 +179,7 @@ impl App {
                 self.turn_to(if self.stream.is_open() { Pane::Records } else { Pane::Topics });
                 self.composing = false;
             }
+            _ if self.stream.cancel(&mut self.effects) => {}
             _ if self.zoomed => self.zoomed = false,
             _ => self.turn_to(Pane::Topics),
         }

@@ -35,6 +35,10 @@ impl App {
             Tab::Topics => self.draw_panes(&mut screen.part(layout.body, has_focus), &layout),
             Tab::Groups => self.groups.draw(&mut screen.part(layout.body, has_focus)),
         }
+        if !has_focus {
+            // What lies under a dialog recedes.
+            screen.buffer.set_style(layout.body, theme.border.not_bold().not_reversed());
+        }
         self.draw_footer(&mut screen.part(layout.footer, false));
         for (index, (dialog, _)) in self.dialogs.iter().enumerate() {
             dialog.draw(&mut screen.part(self.area, index + 1 == self.dialogs.len()));
@@ -78,7 +82,7 @@ impl App {
         }
     }
 
-    /// Where each tab's label is, against the header's right side.
+    /// Where each tab's label is, against the header's right side; nowhere, if that crowds it.
     pub(super) fn tab_places(&self) -> Vec<(Tab, Rect)> {
         let mut right = self.area.width;
         let place = |(tab, name): (Tab, &str)| {
@@ -86,7 +90,8 @@ impl App {
             right = right.saturating_sub(width);
             (tab, Rect::new(right, 0, width, 1))
         };
-        let mut places: Vec<_> = Tab::ALL.into_iter().rev().map(place).collect();
+        let mut places: Vec<_> =
+            Tab::ALL.into_iter().rev().filter(|_| self.area.width >= 60).map(place).collect();
         places.reverse();
         places
     }
@@ -94,8 +99,8 @@ impl App {
     fn draw_header(&self, canvas: &mut Canvas) {
         let (theme, cluster) = (canvas.theme, &self.cluster);
         let places = self.tab_places();
-        let has_tabs = canvas.width() >= 60;
-        for ((tab, place), (_, name)) in places.iter().zip(Tab::ALL).filter(|_| has_tabs) {
+
+        for ((tab, place), (_, name)) in places.iter().zip(Tab::ALL) {
             let style = if *tab == self.tab { theme.accent.bold().underlined() } else { theme.muted };
             let key = Span::styled(keys::label(Action::ShowTab(*tab)) + " ", theme.muted);
             canvas.part(*place, false).line(0, vec![key, Span::styled(name, style)]);
@@ -111,7 +116,7 @@ impl App {
             cluster.name.iter().map(|name| Span::styled(format!("{} ", text::escape(name)), theme.strong)),
         );
         spans.push(Span::styled(text::escape(&cluster.brokers), theme.muted));
-        let end = if has_tabs { places[0].1.x.into() } else { canvas.width() };
+        let end = places.first().map_or(canvas.width(), |(_, place)| place.x.into());
         canvas.put(0, 1, end.saturating_sub(2), spans);
         for (row, line) in self.outage().into_iter().enumerate() {
             canvas.line(row + 1, vec![Span::styled(line, theme.bad)]);

@@ -92,7 +92,7 @@ impl App {
                 right(body)
             };
         }
-        let width = (body.width * 3 / 10).clamp(28, 56);
+        let width = (body.width * 3 / 10).clamp(31, 56);
         [left(Rect { width, ..body }), right(Rect { x: width - 1, width: body.width - width + 1, ..body })]
             .concat()
     }

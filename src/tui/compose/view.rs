@@ -130,9 +130,7 @@ impl Composer {
             Some(Outcome::Failed(failure)) => (format!("✗ Not sent: {failure}"), theme.bad),
             _ if self.is_sending() => ("Waiting for the broker…".into(), theme.muted),
             Some(Outcome::Sent(receipt)) => (receipt_line(receipt, clock), theme.good),
-            None if self.read_only => {
-                ("! This cluster is read-only: nothing can be sent.".into(), theme.warning)
-            }
+            None if self.read_only => ("! Read-only: nothing can be sent.".into(), theme.warning),
             None => (format!("{} sends", keys::label(Action::Send)), theme.muted),
         }
     }

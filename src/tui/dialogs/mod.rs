@@ -11,8 +11,9 @@ use ratatui::widgets::{Clear, Widget};
 pub use self::help::Help;
 pub use self::picker::{Item, Picker};
 pub use self::prompt::Prompt;
-use super::keys::{Action, Context};
+use super::keys::{self, Action, Context};
 use super::widgets::{Canvas, Field, inside, wrap};
+use crate::text;
 
 const WIDTH: u16 = 68;
 
@@ -69,8 +70,10 @@ impl Dialog {
 
     /// The top stays put while the height follows the content.
     pub fn frame(&self, screen: Rect) -> Rect {
-        let most = if matches!(self, Self::Help(_)) { Help::WIDTH } else { WIDTH };
-        let width = most.min(screen.width.saturating_sub(4));
+        let width = match self {
+            Self::Help(_) => Help::WIDTH.min(screen.width),
+            _ => WIDTH.min(screen.width.saturating_sub(4)),
+        };
         let text_width = usize::from(width.saturating_sub(4));
         let (top, rows) = match self {
             Self::Prompt(prompt) => (screen.height / 6, prompt.height(text_width)),
@@ -89,7 +92,7 @@ impl Dialog {
         // A wide character that the frame cuts in two would cover its side.
         for y in frame.top()..frame.bottom() {
             let cell = &mut screen.buffer[(frame.x.saturating_sub(1), y)];
-            if crate::text::width(cell.symbol()) > 1 {
+            if text::width(cell.symbol()) > 1 {
                 cell.set_symbol(" ");
             }
         }
@@ -104,8 +107,7 @@ impl Dialog {
                 for (row, line) in wrap(question, canvas.width().saturating_sub(2)).into_iter().enumerate() {
                     canvas.line(row, vec![Span::raw(line)]);
                 }
-                let hints =
-                    super::keys::bindings(self.contexts()).flat_map(|binding| binding.spans(canvas.theme));
+                let hints = keys::bindings(self.contexts()).flat_map(|binding| binding.spans(canvas.theme));
                 canvas.line(canvas.height().saturating_sub(1), hints.collect());
             }
         }

@@ -31,6 +31,7 @@ const RECORDS: &[Row] = &[
 ];
 
 const DETAIL: &[Row] = &[
+    (A::Back, "esc", "back", "Clear the find, or go back to the records"),
     (A::Toggle, "space", "fold", "Fold or unfold the object or array"),
     (A::Find, "/", "find", "Find text in the record"),
     (A::NextHit, "n", "", "Go to the next find"),

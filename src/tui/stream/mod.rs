@@ -89,6 +89,10 @@ impl Stream {
         self.selection == Selection::Following
     }
 
+    pub fn is_paused(&self) -> bool {
+        matches!(self.selection, Selection::At(_))
+    }
+
     pub fn selected(&self) -> Option<&Record> {
         self.window.get(self.cursor.index)
     }

@@ -27,7 +27,8 @@ impl Stream {
             (Some(_), None) => Span::styled("opening", theme.muted),
             (None, failure) if failure.is_some() || !online => Span::styled("! stale", theme.warning),
             _ if self.is_following() => Span::styled("● live", theme.good),
-            _ => Span::styled("‖ paused", theme.warning),
+            _ if self.is_paused() => Span::styled("‖ paused", theme.warning),
+            _ => Span::styled("seeking", theme.muted),
         };
         let mut details = vec![state];
         if let Some(partitions) = &self.source.partitions {

@@ -47,8 +47,7 @@ impl Stream {
         let visible = self.cursor.visible(self.window.len(), canvas.height().saturating_sub(1));
         let records: Vec<_> = self.window.iter().skip(visible.start).take(visible.len()).collect();
         let roomy = width >= ROOMY;
-        let dated = records.iter().filter_map(|record| record.timestamp).any(|ms| !canvas.clock.is_today(ms));
-        let times: Vec<_> = records.iter().map(|record| time(record, canvas.clock, dated, roomy)).collect();
+        let (date, times) = times(&records, canvas.clock, roomy);
 
         // Widths come from more than the visible rows, so that they hold still while records arrive.
         let partitions = self.window.boundary(Side::Newer);
@@ -60,12 +59,17 @@ impl Stream {
         let ids = partitions.keys().map(|partition| partition.id).max().unwrap_or(0);
         let offsets = nearby().map(|record| record.offset).max().unwrap_or(0);
         let most_for_key = (width / 4).min(38);
-        let keys = nearby().map(|record| record.view().key.map_or(1, <[u8]>::len));
-        let key_width = keys.max().unwrap_or(0).min(most_for_key).max(3);
+        let keys = nearby().map(|record| {
+            text::width(&codec::preview(&self.source.decoder, &record.view(), Part::Key, most_for_key))
+        });
+        let key_width = keys.fold(3, usize::max);
         let table = Table::new(
             canvas,
             [
-                Column::left("Time", times.iter().map(|time| text::width(time)).fold(4, usize::max)),
+                Column::left(
+                    "Time",
+                    times.iter().chain(&date).map(|time| text::width(time)).fold(4, usize::max),
+                ),
                 Column::left("Topic", topics.max().map_or(0, |widest| widest.min(width / 5).max(5))),
                 Column::right("P", ids.to_string().len()),
                 Column::right("Offset", if roomy { text::grouped(offsets).len().max(6) } else { 0 }),
@@ -74,6 +78,7 @@ impl Stream {
             ],
         );
         table.headings(canvas, 0);
+        canvas.line(0, date.into_iter().map(|date| Span::styled(date, theme.muted)).collect());
         for (index, (record, time)) in records.into_iter().zip(times).enumerate() {
             if visible.start + index == self.cursor.index {
                 canvas.select(index + 1);
@@ -116,12 +121,18 @@ impl Stream {
     }
 }
 
-fn time(record: &Record, clock: &Clock, dated: bool, roomy: bool) -> String {
-    let Some(ms) = record.timestamp else { return "–".into() };
-    let mut time = if dated { clock.date_time(ms) } else { clock.time_of_day(ms) };
-    let finest = if dated { time.rfind(':') } else { time.rfind('.') };
-    if let Some(cut) = finest.filter(|_| !roomy) {
-        time.truncate(cut);
-    }
-    time
+/// Each record's time, and their date if they share one that is not today's: it then heads the column.
+fn times(records: &[&Record], clock: &Clock, roomy: bool) -> (Option<String>, Vec<String>) {
+    let stamps = || records.iter().filter_map(|record| record.timestamp);
+    let date = |ms| clock.date_time(ms).split_once(' ').map(|(date, _)| date.to_owned());
+    let first = stamps().next().and_then(date);
+    let is_one_day = stamps().all(|ms| date(ms) == first);
+    let time = |ms| {
+        let mut time = if is_one_day { clock.time_of_day(ms) } else { clock.date_time(ms) };
+        let finest = if is_one_day { time.rfind('.') } else { time.rfind(':') };
+        time.truncate(finest.filter(|_| !roomy).unwrap_or(time.len()));
+        time
+    };
+    let times = records.iter().map(|record| record.timestamp.map_or("–".into(), time)).collect();
+    (first.filter(|_| is_one_day && !stamps().all(|ms| clock.is_today(ms))), times)
 }
