@@ -135,6 +135,19 @@ fn a_date_shows_unless_it_is_today() {
 }
 
 #[test]
+fn many_headers_keep_their_order_and_leave_the_value_in_sight() {
+    let mut driver = Driver::shop(&["payments"]);
+    let headers: [(&str, &[u8]); 4] = [("a", b"1"), ("b", b"2"), ("a", b"3"), ("n", &[0, 0, 0, 7])];
+    driver.cluster.write(&Partition::new("payments", 0), NOW, None, Some(b"the value"), &headers);
+    driver.settle().keys("<enter>");
+    assert!(
+        ["the value", "a = 1", "b = 2", "a = 3", "n = 0x00000007 (7)"]
+            .map(|text| driver.find(text).1)
+            .is_sorted()
+    );
+}
+
+#[test]
 fn a_huge_record_is_listed_and_visibly_cut() {
     let huge = vec![b'x'; 18_000_000];
     let mut driver = showing(&[Some(b"before"), Some(&huge), Some(b"after")]);

@@ -62,6 +62,21 @@ fn copy_and_save_use_the_records_bytes() {
 }
 
 #[test]
+fn a_jump_to_a_time_hides_no_record_that_is_out_of_order() {
+    let (_cluster, ottla) = notes(&[]);
+    for (value, time) in [("first", "09:00"), ("second", "11:00"), ("late", "08:00"), ("last", "12:00")] {
+        ottla.run(&["send", "notes", value, "--timestamp", &format!("2020-01-02 {time}")]).exits(0);
+    }
+    let mut pty = Pty::spawn(&ottla, &["-t", "notes"]);
+    pty.shows("last")
+        .keys("t2020-01-02 10:00\r")
+        .shows("▸11:00")
+        .shows("first")
+        .shows("2 newer")
+        .shows("late");
+}
+
+#[test]
 fn an_idle_screen_is_not_painted() {
     let (_cluster, ottla) = notes(&[b"hello"]);
     let mut pty = Pty::spawn(&ottla, &[]);

@@ -115,7 +115,11 @@ impl App {
         spans.extend(
             cluster.name.iter().map(|name| Span::styled(format!("{} ", text::escape(name)), theme.strong)),
         );
-        spans.push(Span::styled(text::escape(&cluster.brokers), theme.muted));
+        let brokers = match cluster.brokers.split_once(',') {
+            Some((first, others)) => format!("{first} +{}", others.split(',').count()),
+            None => cluster.brokers.clone(),
+        };
+        spans.push(Span::styled(text::escape(&brokers), theme.muted));
         let end = places.first().map_or(canvas.width(), |(_, place)| place.x.into());
         canvas.put(0, 1, end.saturating_sub(2), spans);
         for (row, line) in self.outage().into_iter().enumerate() {

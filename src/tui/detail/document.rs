@@ -14,6 +14,11 @@ use crate::time::Clock;
 /// Laying out more than this would hold up the screen.
 const MOST_TEXT: usize = 2 << 20;
 
+/// More headers than this, as on a dead letter, would push the value out of sight. They follow it
+/// instead, unless the record is so long that they would be hard to reach.
+const FEW_HEADERS: usize = 3;
+const SHORT_RECORD: usize = 32 << 10;
+
 const LABEL_WIDTH: usize = 7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,12 +75,9 @@ impl Document {
             Some([]) => document.fact("Key", "\"\" empty", Role::Muted),
             Some(_) => document.fact("Key", &codec::preview(decoder, record, Part::Key, 1 << 14), Role::Name),
         }
-        for header in record.headers {
-            if document.is_full() {
-                break;
-            }
-            let value = codec::header_text(header.value.map(|value| &value[..value.len().min(MOST_TEXT)]));
-            document.fact("Header", &format!("{} = {value}", text::escape_bytes(header.name)), Role::Plain);
+        let headers_last = record.headers.count() > FEW_HEADERS && record.size() < SHORT_RECORD;
+        if !headers_last {
+            document.headers(record);
         }
         if let Some(problem) = &value.problem {
             document.push(0, ("", Role::Plain), &format!("✗ {problem}"), Role::Problem);
@@ -86,6 +88,9 @@ impl Document {
             Body::Json(json) => document.json(&json),
             Body::Text(text) => document.prose(&text),
             Body::Bytes(bytes) => document.hex(bytes, if width >= 76 { 16 } else { 8 }),
+        }
+        if headers_last {
+            document.headers(record);
         }
         if document.is_full() {
             document.push(
@@ -101,6 +106,16 @@ impl Document {
     fn is_full(&self) -> bool {
         // A line costs more to hold than its text does.
         self.text.len() + 16 * self.lines.len() >= MOST_TEXT
+    }
+
+    fn headers(&mut self, record: &RecordRef) {
+        for header in record.headers {
+            if self.is_full() {
+                break;
+            }
+            let value = codec::header_text(header.value.map(|value| &value[..value.len().min(MOST_TEXT)]));
+            self.fact("Header", &format!("{} = {value}", text::escape_bytes(header.name)), Role::Plain);
+        }
     }
 
     fn fact(&mut self, label: &str, value: &str, role: Role) {
