@@ -79,6 +79,13 @@ fn a_search_shows_hits_as_it_runs_and_says_how_it_ended() {
 }
 
 #[test]
+fn a_search_from_the_start_is_complete_and_one_from_the_middle_is_not() {
+    let mut driver = Driver::shop(&["orders"]);
+    driver.keys("/ORD-101<enter>t10<enter>").shows("paused; scroll for more");
+    driver.keys("g").shows("▸07:55:10").shows("✓ complete");
+}
+
+#[test]
 fn a_denied_topic_does_not_look_empty() {
     let mut driver = Driver::shop(&["payments"]);
     driver

@@ -120,12 +120,11 @@ impl Stream {
         if self.opening.is_some() || side == Side::Newer {
             self.report.held_back = held_back;
         }
-        if self.opening.take().is_none() {
-            return;
-        }
+        let Some(opened_at) = self.opening.take() else { return };
         self.window = Window::at(boundary);
         match side {
             Side::Older => self.start_tail(Duration::ZERO, effects),
+            Side::Newer if opened_at == Point::Start => self.feeds[Side::Older as usize] = Feed::Ended,
             // What lies before a jump gives it context, but is not worth a search of its own.
             Side::Newer if self.is_search() => {}
             Side::Newer => self.restart(Side::Older, Duration::ZERO, effects),
