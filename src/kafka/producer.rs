@@ -1,7 +1,7 @@
 //! Sending records. Every record gets exactly one outcome, after the broker's answer.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use rdkafka::config::RDKafkaLogLevel;
@@ -42,12 +42,18 @@ pub type Outcomes = Box<dyn Fn(u64, Result<Receipt, Failure>) + Send + Sync>;
 
 /// Clones share one client.
 #[derive(Clone)]
-pub struct Producer(Arc<Polled<BaseProducer<Courier>>>);
+pub struct Producer {
+    client: Arc<Polled<BaseProducer<Courier>>>,
+    hurried: Arc<Once>,
+}
 
 impl Producer {
     pub(super) fn new(config: &ClientConfig, listener: Listener) -> Result<Self, Failure> {
         let producer: BaseProducer<Courier> = config.create_with_context(Courier(listener))?;
-        Ok(Self(Arc::new(Polled::start(producer, BaseProducer::poll)?)))
+        Ok(Self {
+            client: Arc::new(Polled::start(producer, BaseProducer::poll)?),
+            hurried: Arc::new(Once::new()),
+        })
     }
 
     pub fn sender(&self, topic: &Arc<str>, outcomes: Outcomes) -> Result<Sender, Failure> {
@@ -57,8 +63,22 @@ impl Producer {
             settled: AtomicU64::new(0),
             bytes: AtomicUsize::new(0),
         };
-        let topic = Topic::open(self.0.client(), topic)?;
-        Ok(Sender { topic, ledger: Arc::new(ledger), sent: 0, _producer: self.clone() })
+        let handle = Topic::open(self.client.client(), topic)?;
+        self.hurry_producer_id(topic);
+        Ok(Sender { topic: handle, ledger: Arc::new(ledger), sent: 0, _producer: self.clone() })
+    }
+
+    /// An idempotent producer asks for its id every 500 ms, or when metadata arrives. The first reply
+    /// comes as its bootstrap connection closes, so without more the first record would wait that long.
+    fn hurry_producer_id(&self, topic: &Arc<str>) {
+        self.hurried.call_once(|| {
+            let (producer, topic) = (self.client.share(), Arc::clone(topic));
+            std::thread::spawn(move || {
+                for _ in 0..2 {
+                    _ = producer.client().fetch_metadata(Some(&topic), Duration::from_millis(500));
+                }
+            });
+        });
     }
 }
 
