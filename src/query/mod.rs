@@ -5,6 +5,7 @@
 
 mod decimal;
 mod expr;
+mod field;
 mod lexer;
 mod limits;
 mod literal;
@@ -23,6 +24,7 @@ mod tests;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use field::{Field, FieldError, Row, Value};
 pub use lexer::{Kind, Lexeme, lex};
 pub use limits::Limits;
 pub use literal::quote;
