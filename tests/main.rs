@@ -9,5 +9,6 @@ mod engine;
 mod lag;
 mod layers;
 mod screens;
+mod stored;
 mod support;
 mod terminal;

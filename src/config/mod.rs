@@ -1,4 +1,7 @@
-//! Settings: what Ottla needs to know to reach a cluster.
+//! Settings: what Ottla needs to know to reach a cluster, and the files that users keep.
+
+pub mod queries;
+pub mod store;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
