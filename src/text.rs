@@ -7,7 +7,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 /// The most bytes that one cell of a cut text may cost. A long joined emoji takes about 18.
-const MAX_BYTES_PER_CELL: usize = 32;
+pub const MAX_BYTES_PER_CELL: usize = 32;
 
 /// Whether a terminal would act on this character, or reorder or break the line at it.
 fn is_unsafe(c: char) -> bool {

@@ -22,6 +22,7 @@ pub use crate::kafka::{
 };
 use pool::Pool;
 pub use read::*;
+pub use topics::{is_glob, topic_glob};
 pub use writer::{Writer, partition_for_key};
 
 /// One cluster. Clones share its clients, and dropping the last one does not block.

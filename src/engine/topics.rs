@@ -25,8 +25,8 @@ impl Engine {
 
     /// The topics that names and globs stand for, in order of name. Each must find at least one.
     pub fn find_topics(&self, patterns: &[String], cancel: &Cancel) -> Result<Vec<TopicInfo>, Failure> {
-        let is_glob = |pattern: &String| pattern.contains(['*', '?', '[', '{']);
-        let all = if patterns.iter().any(is_glob) { self.topics(cancel)? } else { Vec::new() };
+        let all =
+            if patterns.iter().any(|pattern| is_glob(pattern)) { self.topics(cancel)? } else { Vec::new() };
         let mut found = Vec::new();
         for pattern in patterns {
             if is_glob(pattern) {
@@ -45,18 +45,26 @@ impl Engine {
     }
 }
 
+pub fn is_glob(pattern: &str) -> bool {
+    pattern.contains(['*', '?', '[', '{'])
+}
+
 /// As with hidden files in a shell, only a glob that starts with `_` finds internal topics.
-fn matching(all: &[TopicInfo], pattern: &str) -> Result<Vec<TopicInfo>, Failure> {
+pub fn topic_glob(pattern: &str) -> Result<impl Fn(&TopicInfo) -> bool, Failure> {
     let shown = text::escape(pattern);
     let glob = Glob::new(pattern)
         .map_err(|error| {
             Failure::new(FailureKind::Invalid, format!("topic pattern {shown}: {}", error.kind()))
         })?
         .compile_matcher();
-    let wanted = |topic: &&TopicInfo| {
+    Ok(move |topic: &TopicInfo| {
         glob.is_match(&*topic.name) && (pattern.starts_with('_') || !topic.is_internal())
-    };
-    let found: Vec<TopicInfo> = all.iter().filter(wanted).cloned().collect();
+    })
+}
+
+fn matching(all: &[TopicInfo], pattern: &str) -> Result<Vec<TopicInfo>, Failure> {
+    let (shown, is_wanted) = (text::escape(pattern), topic_glob(pattern)?);
+    let found: Vec<TopicInfo> = all.iter().filter(|topic| is_wanted(topic)).cloned().collect();
     if found.is_empty() {
         return Err(Failure::new(FailureKind::NotFound, format!("no topic matches {shown}")));
     }

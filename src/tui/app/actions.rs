@@ -65,7 +65,7 @@ impl App {
 
     fn act_on_topics(&mut self, action: Action) -> bool {
         match action {
-            Action::Enter if self.topics.selected().is_some() => {
+            Action::Enter if !self.topics.chosen().is_empty() => {
                 self.preview();
                 match self.pending_query.take() {
                     Some(query) => self.refine(Point::End, |source| source.query = query),
@@ -74,6 +74,8 @@ impl App {
             }
             Action::Find => self.topics.set_filtering(true),
             Action::Back if self.topics.has_filter_row() => self.topics.clear_filter(),
+            Action::Back if self.topics.clear_marks() => {}
+            Action::Toggle => self.topics.switch_mark(),
             Action::ShowInternal => self.topics.switch_internal(),
             _ => return false,
         }
@@ -97,10 +99,12 @@ impl App {
                 self.zoomed = action == Action::Enter;
             }
             Action::Left => self.turn_to(Pane::Topics),
+            Action::Back if self.stream.is_branch() && self.step_back() => {}
             Action::Back if self.stream.cancel(&mut self.effects) => {}
             Action::Back if self.stream.is_search() && !self.zoomed => {
                 self.refine(Point::End, |source| source.query = Query::default());
             }
+            Action::Back if !self.zoomed && self.step_back() => {}
             _ => return false,
         }
         true
@@ -159,6 +163,10 @@ impl App {
                 let was_committed = source.isolation == Isolation::Committed;
                 source.isolation = if was_committed { Isolation::Uncommitted } else { Isolation::Committed };
             }),
+            Action::SameKey | Action::Trace | Action::Around | Action::Filter | Action::Column => {
+                self.follow_lead(action);
+            }
+            Action::RemoveColumn => self.stream.remove_last_column(&mut self.effects),
             Action::Hex => self.detail.switch_hex(),
             Action::CopyValue => self.copy(Part::Value, "value"),
             Action::CopyKey => self.copy(Part::Key, "key"),

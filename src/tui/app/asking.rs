@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::leads::Trace;
 use super::{App, Pane};
 use crate::codec::{Body, Part};
 use crate::query::Query;
@@ -24,6 +25,8 @@ pub enum Purpose {
     Find,
     Jump,
     Partitions(Vec<i32>),
+    Header(Record),
+    Trace(Trace),
     Save(Record),
     Replace(Record, PathBuf),
     Quit,
@@ -58,6 +61,12 @@ impl App {
                 let chosen = chosen.iter().map(|index| Some(ids[index.checked_sub(1)?])).collect();
                 self.refine(Point::End, |source| source.partitions = chosen);
             }
+            (Purpose::Header(record), Answer::Items(chosen)) => {
+                if let Err(reason) = self.ask_where_to_trace(record, chosen[0]) {
+                    self.effects.hint(reason);
+                }
+            }
+            (Purpose::Trace(trace), Answer::Items(chosen)) => self.show_trace(trace, &chosen),
             (Purpose::Save(record), Answer::Text(path)) => self.save(record, file_path(path.trim())?, false),
             (Purpose::Replace(record, path), Answer::Yes) => self.save(record, path.clone(), true),
             (Purpose::Quit, Answer::Yes) => self.has_quit = true,

@@ -8,15 +8,17 @@ mod asking;
 mod draw;
 mod input;
 mod layout;
+mod leads;
 mod replies;
-
-use std::sync::Arc;
+mod terms;
+mod trail;
 
 use crossterm::event::Event;
 use ratatui::layout::Rect;
 
 use self::asking::Purpose;
 use self::layout::Pane;
+use self::trail::Place;
 use super::Start;
 use super::compose::Composer;
 use super::detail::Detail;
@@ -58,6 +60,10 @@ pub struct App {
     topics: TopicList,
     stream: Stream,
     detail: Detail,
+    /// The places to go back to, the latest last.
+    trail: Vec<Place>,
+    /// The topics that a header was last followed across.
+    traced: Vec<String>,
     composer: Composer,
     topic_groups: GroupsPane,
     groups: GroupsTab,
@@ -85,6 +91,8 @@ impl App {
             topics: TopicList::default(),
             stream: Stream::default(),
             detail: Detail::default(),
+            trail: Vec::new(),
+            traced: Vec::new(),
             composer: Composer::new(read_only),
             topic_groups: GroupsPane::default(),
             groups: GroupsTab::default(),
@@ -129,9 +137,9 @@ impl App {
         self.effects.clock.now = now;
         match message {
             Message::Input(event) => {
-                let before = self.selected_topic();
+                let before = self.topics.chosen();
                 self.input(event);
-                if self.selected_topic() != before {
+                if self.topics.chosen() != before {
                     self.preview();
                 }
             }
@@ -141,17 +149,12 @@ impl App {
         std::mem::take(&mut self.effects.requests)
     }
 
-    fn selected_topic(&self) -> Option<Arc<str>> {
-        self.topics.selected().map(|topic| topic.name.clone())
-    }
-
-    /// Shows the topic under the cursor, unless it is showing already.
+    /// Shows what is chosen in the topic list, unless it is showing already.
     fn preview(&mut self) {
-        let Some(topic) = self.selected_topic() else { return };
-        let shown = self.stream.source();
-        if shown.topics != [&*topic] {
-            let source =
-                Source { topics: vec![topic.to_string()], isolation: shown.isolation, ..Source::default() };
+        let (topics, shown) = (self.topics.chosen(), self.stream.source());
+        if !topics.is_empty() && shown.topics != topics {
+            self.trail.clear();
+            let source = Source { topics, isolation: shown.isolation, ..Source::default() };
             self.stream.preview(source, &mut self.effects);
         }
     }
@@ -162,6 +165,10 @@ impl App {
         let is_reading = self.focus == Pane::Detail;
         self.stream.hold(is_reading, &mut self.effects);
         self.detail.show(self.stream.selected(), &self.stream.source().decoder, layout.area(Pane::Detail));
+        self.stream.set_crumbs(self.crumbs());
+        if let Some((topic, at)) = self.stream.last_write() {
+            self.topics.set_last_write(topic, at);
+        }
         let open = self.stream.topics();
         self.topics.measure(layout.area(Pane::Topics), &open, &mut self.effects);
         self.topic_groups.show_topics(&open);

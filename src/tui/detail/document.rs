@@ -32,6 +32,15 @@ pub enum Role {
     Problem,
 }
 
+/// The part of the record that a line shows.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    Key,
+    Header(usize),
+    /// The JSON value that starts with the token of this number.
+    Token(usize),
+}
+
 /// A label, such as a field's name, and then a value. The ranges are in the document's text.
 pub struct Line {
     pub depth: usize,
@@ -41,6 +50,7 @@ pub struct Line {
     pub end: usize,
     /// The line that closes the object or array which this one opens.
     pub closed_by: Option<usize>,
+    pub origin: Option<Origin>,
 }
 
 impl Line {
@@ -75,6 +85,7 @@ impl Document {
             Some([]) => document.fact("Key", "\"\" empty", Role::Muted),
             Some(_) => document.fact("Key", &codec::preview(decoder, record, Part::Key, 1 << 14), Role::Name),
         }
+        document.trace(Some(Origin::Key));
         let headers_last = record.headers.count() > FEW_HEADERS && record.size() < SHORT_RECORD;
         if !headers_last {
             document.headers(record);
@@ -109,12 +120,13 @@ impl Document {
     }
 
     fn headers(&mut self, record: &RecordRef) {
-        for header in record.headers {
+        for (index, header) in record.headers.enumerate() {
             if self.is_full() {
                 break;
             }
             let value = codec::header_text(header.value.map(|value| &value[..value.len().min(MOST_TEXT)]));
             self.fact("Header", &format!("{} = {value}", text::escape_bytes(header.name)), Role::Plain);
+            self.trace(Some(Origin::Header(index)));
         }
     }
 
@@ -129,8 +141,15 @@ impl Document {
             start..self.text.len()
         };
         let (label, value) = ((append(label.0), label.1), (append(value), role));
-        self.lines.push(Line { depth, label, value, end: self.text.len(), closed_by: None });
+        self.lines.push(Line { depth, label, value, end: self.text.len(), closed_by: None, origin: None });
         self.text.push('\n');
+    }
+
+    /// Says where the last line came from.
+    fn trace(&mut self, origin: Option<Origin>) {
+        if let Some(line) = self.lines.last_mut() {
+            line.origin = origin;
+        }
     }
 
     /// Adds to the last line.
@@ -144,7 +163,7 @@ impl Document {
     fn json(&mut self, json: &str) {
         let mut open: Vec<usize> = Vec::new();
         let mut name = String::new();
-        for (token, text) in json::tokens(json) {
+        for (number, (token, text)) in json::tokens(json).enumerate() {
             if self.is_full() {
                 break;
             }
@@ -156,6 +175,7 @@ impl Document {
                     Some(opener) if opener + 1 < self.lines.len() => {
                         self.lines[opener].closed_by = Some(self.lines.len());
                         self.push(open.len(), ("", Role::Plain), text, Role::Muted);
+                        self.trace(self.lines[opener].origin);
                     }
                     _ => self.append(text),
                 },
@@ -167,6 +187,7 @@ impl Document {
                         _ => Role::Muted,
                     };
                     self.push(open.len(), (&std::mem::take(&mut name), Role::Name), text, role);
+                    self.trace(Some(Origin::Token(number)));
                     open.extend((token == Token::Open).then_some(self.lines.len() - 1));
                 }
             }
@@ -229,7 +250,7 @@ fn fitting(text: &str, cells: usize) -> usize {
         return text.len().min(cells);
     }
     // A run of combining marks can be endless.
-    let head = &text[..text.floor_char_boundary(cells * 32)];
+    let head = &text[..text.floor_char_boundary(cells * text::MAX_BYTES_PER_CELL)];
     let mut used = 0;
     let overflows = |&(start, grapheme): &(usize, &str)| {
         used += text::width(grapheme);

@@ -2,6 +2,7 @@
 //! or hex.
 
 mod document;
+mod spot;
 mod view;
 
 use std::cell::OnceCell;
@@ -11,6 +12,7 @@ use ratatui::layout::Rect;
 use regex::{Regex, RegexBuilder};
 
 use self::document::{Document, Row};
+pub use self::spot::Spot;
 use super::keys::Action;
 use super::request::Effects;
 use super::widgets::ListCursor;
@@ -51,6 +53,12 @@ impl Detail {
     pub fn switch_hex(&mut self) {
         self.shows_hex = !self.shows_hex;
         self.start_over();
+    }
+
+    /// Gives up the record, with its cursor and folds but not its costly layout.
+    pub fn set_aside(&mut self) -> Self {
+        (self.document, self.rows) = Default::default();
+        std::mem::replace(self, Self { shows_hex: self.shows_hex, ..Self::default() })
     }
 
     fn start_over(&mut self) {

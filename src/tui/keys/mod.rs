@@ -46,6 +46,13 @@ pub enum Action {
     CopyKey,
     Save,
 
+    SameKey,
+    Trace,
+    Around,
+    Filter,
+    Column,
+    RemoveColumn,
+
     FoldAll,
     Hex,
     NextHit,

@@ -7,8 +7,9 @@ type Row = (A, &'static str, &'static str, &'static str);
 
 const TOPICS: &[Row] = &[
     (A::Enter, "enter right l", "open", "Open the topic's records"),
-    (A::Find, "/", "filter", "Filter the topics by name"),
+    (A::Find, "/", "filter", "Filter the topics by name, or by a glob"),
     (A::Compose, "p", "produce", "Produce a record to the topic"),
+    (A::Toggle, "space", "mark", "Mark the topic, to open several as one stream"),
     (A::Jump, "t", "", "Jump to a time or an offset in the topic"),
     (A::ShowInternal, "i", "internal", "Show or hide internal topics"),
 ];
@@ -19,6 +20,10 @@ const RECORDS: &[Row] = &[
     (A::Follow, "f", "follow", "Follow new records, or pause"),
     (A::Compose, "p", "produce", "Produce a record"),
     (A::Enter, "enter", "zoom", "Zoom in on the record"),
+    (A::SameKey, "shift-k", "key", "Show all records of this key"),
+    (A::Trace, "shift-t", "trace", "Follow a header's value across topics"),
+    (A::Around, "a", "around", "Show the records around this one"),
+    (A::RemoveColumn, "shift-c", "", "Remove the last column added"),
     (A::CopyValue, "y", "copy", "Copy the value"),
     (A::CopyKey, "shift-y", "", "Copy the key"),
     (A::Save, "s", "save", "Save the value to a file"),
@@ -34,6 +39,8 @@ const DETAIL: &[Row] = &[
     (A::Back, "esc", "back", "Clear the find, or go back to the records"),
     (A::Toggle, "space", "fold", "Fold or unfold the object or array"),
     (A::Find, "/", "find", "Find text in the record"),
+    (A::Filter, "=", "filter", "Filter by the field under the cursor"),
+    (A::Column, "c", "column", "Add the field as a column, or remove it"),
     (A::NextHit, "n", "", "Go to the next find"),
     (A::PreviousHit, "shift-n", "", "Go to the previous find"),
     (A::OlderRecord, "[", "older", "Show the record before"),

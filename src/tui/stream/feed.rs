@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{Selection, Stream, Window};
+use super::{Capacity, Selection, Stream, Window};
 use crate::engine::{
     Coverage, Cursors, Edge, Ending, Failure, FailureKind, Gap, Isolation, Live, PageSize, Progress, Step,
 };
@@ -147,11 +147,12 @@ impl Stream {
     fn page_ended(&mut self, side: Side, coverage: Coverage, effects: &mut Effects) {
         self.report.progress[side as usize] = coverage.progress;
         self.report.gaps.extend(coverage.gaps.into_iter().map(|gap| (gap.partition.clone(), gap)));
+        self.window.clear_early(side);
+        self.relocate();
         if coverage.ending == Ending::Limited {
             self.feeds[side as usize] = Feed::Parked;
             return self.fill(side, effects);
         }
-        self.window.set_early(side, Vec::new());
         if side == Side::Older {
             self.feeds[side as usize] = Feed::Ended;
         } else {
@@ -165,17 +166,21 @@ impl Stream {
 
     /// A side that loses rows loses its job too, since the job reads on from beyond them.
     fn make_room(&mut self, effects: &mut Effects) {
-        self.relocate();
-        let trimmed = self.window.trim(self.capacity, self.cursor.index);
-        for &side in &trimmed {
-            self.report.trimmed = true;
-            if std::mem::take(&mut self.feeds[side as usize]) != Feed::Idle {
-                effects.stop(Slot::Stream(side));
-            }
+        for side in self.trim(self.capacity) {
+            effects.stop(Slot::Stream(side));
         }
+    }
+
+    /// Returns the sides whose jobs have to stop.
+    pub(super) fn trim(&mut self, capacity: Capacity) -> Vec<Side> {
+        self.relocate();
+        let mut trimmed = self.window.trim(capacity, self.cursor.index);
         if !trimmed.is_empty() {
+            self.report.trimmed = true;
             self.relocate();
         }
+        trimmed.retain(|&side| std::mem::take(&mut self.feeds[side as usize]) != Feed::Idle);
+        trimmed
     }
 
     /// Asks for more if the selection is near that end.
@@ -198,7 +203,7 @@ impl Stream {
     }
 
     /// Starts a side's job anew from where the window stands.
-    fn restart(&mut self, side: Side, delay: Duration, effects: &mut Effects) {
+    pub(super) fn restart(&mut self, side: Side, delay: Duration, effects: &mut Effects) {
         if self.feed(side) == Feed::Tailing {
             return self.start_tail(delay, effects);
         }

@@ -3,6 +3,8 @@
 //!
 //! This file has what the user does to it, `feed` what the cluster does, and `view` how it looks.
 
+mod branch;
+mod columns;
 mod feed;
 mod status;
 mod view;
@@ -18,6 +20,7 @@ pub use self::window::{Capacity, Window};
 use super::request::{Effects, Side, Slot};
 use super::widgets::{ListCursor, Move};
 use crate::engine::{Edge, Source};
+use crate::query::Field;
 use crate::record::{Position, Record};
 use crate::time::Point;
 
@@ -51,11 +54,22 @@ pub struct Stream {
     cursor: ListCursor,
     /// Following is paused only for as long as a record is being read.
     held: bool,
+    /// What this is, if a record led to it.
+    caption: Option<String>,
+    /// The names of the places that led here.
+    crumbs: Vec<String>,
+    /// Of every topic, open or not.
+    columns: Vec<(Arc<str>, Field)>,
 }
 
 impl Stream {
     pub fn with_capacity(capacity: Capacity) -> Self {
         Self { capacity, ..Self::default() }
+    }
+
+    /// A closed stream, with what outlasts the opening of another.
+    fn blank(&self) -> Self {
+        Self { columns: self.columns.clone(), ..Self::with_capacity(self.capacity) }
     }
 
     pub fn source(&self) -> &Source {
@@ -97,6 +111,15 @@ impl Stream {
         self.window.get(self.cursor.index)
     }
 
+    /// The topic and its newest record's time, while that record is known to be the last one written.
+    pub fn last_write(&self) -> Option<(&str, i64)> {
+        let ([topic], None) = (&self.source.topics[..], &self.source.partitions) else { return None };
+        let is_whole = !self.is_search() && self.report.troubles().next().is_none();
+        let newest = self.window.get(self.window.len().checked_sub(1)?)?;
+        Some((topic.as_str(), newest.timestamp?))
+            .filter(|_| is_whole && self.feed(Side::Newer) == Feed::Tailing)
+    }
+
     pub fn open(&mut self, source: Source, at: Point, effects: &mut Effects) {
         self.open_after(Duration::ZERO, source, at, effects);
     }
@@ -113,7 +136,11 @@ impl Stream {
 
     fn open_after(&mut self, delay: Duration, source: Source, at: Point, effects: &mut Effects) {
         let opened_at = effects.clock.now;
-        *self = Self { source, opening: Some(at), opened_at, ..Self::with_capacity(self.capacity) };
+        let is_same_search = self.is_search()
+            && source.topics == self.source.topics
+            && source.query.source() == self.source.query.source();
+        let caption = self.caption.take().filter(|_| is_same_search);
+        *self = Self { source, opening: Some(at), opened_at, caption, ..self.blank() };
         let (side, other) =
             if at == Point::End { (Side::Older, Side::Newer) } else { (Side::Newer, Side::Older) };
         if side == Side::Newer {
@@ -160,7 +187,9 @@ impl Stream {
     }
 
     pub fn go(&mut self, movement: Move, area: Rect, effects: &mut Effects) {
-        let has_older = self.feed(Side::Older) != Feed::Ended;
+        // Starting from the other end would throw away what a running search has found.
+        let is_searching = self.is_search() && self.feed(Side::Older) == Feed::Reading;
+        let has_older = self.feed(Side::Older) != Feed::Ended && !is_searching;
         match movement {
             _ if !self.is_open() => return,
             Move::Bottom => return self.follow(effects),

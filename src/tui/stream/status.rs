@@ -31,6 +31,9 @@ impl Stream {
             _ => Span::styled("seeking", theme.muted),
         };
         let mut details = vec![state];
+        if let many @ 2.. = self.topics().len() {
+            details.push(Span::styled(format!("{many} topics"), theme.accent));
+        }
         if let Some(partitions) = &self.source.partitions {
             let ids: Vec<_> = partitions.iter().map(i32::to_string).collect();
             let label = match ids.len() {
@@ -98,7 +101,8 @@ impl Stream {
         let ending = if has(Feed::Reading) && self.failure().is_none() {
             let mut spans = progress_bar(fraction, (canvas.width() / 5).min(24), theme).to_vec();
             spans.push(Span::raw(format!(" {percent:>2}%")));
-            spans.push(Span::styled(format!("  {} cancels", keys::label(Action::Back)), theme.muted));
+            let cancels = format!("  {} cancels", keys::label(Action::Back));
+            spans.extend((!self.is_branch()).then(|| Span::styled(cancels, theme.muted)));
             spans
         } else if has(Feed::Cancelled) {
             vec![Span::styled(format!("■ cancelled at {percent}%"), theme.warning)]
@@ -144,14 +148,15 @@ impl Stream {
             };
             return canvas.message(headline, theme.bad, &advice);
         }
-        let back = keys::label(Action::Back);
+        let undoes = if self.is_branch() { "goes back" } else { "clears the search" };
+        let back = format!("{} {undoes}", keys::label(Action::Back));
         let (headline, advice) = match (self.is_search(), self.feeds.contains(&Feed::Reading)) {
             (true, true) => ("Searching…", "Matches appear as they are found.".into()),
             (false, true) => ("Reading…", String::new()),
             (true, false) if self.feed(Side::Older) == Feed::Ended => {
-                ("No record matches", format!("New matches will appear here. {back} clears the search."))
+                ("No record matches", format!("New matches will appear here. {back}."))
             }
-            (true, false) => ("No match so far", format!("↑ searches on. {back} clears the search.")),
+            (true, false) => ("No match so far", format!("↑ searches on. {back}.")),
             (false, false) => (
                 "No records yet",
                 format!("New ones will appear here. {} produces one.", keys::label(Action::Compose)),

@@ -20,7 +20,7 @@ impl Stream {
     /// The rows left for records, between the headings and the status.
     pub(super) fn list_height(&self, area: Rect) -> usize {
         let status = self.warnings(area.width.into()).len() + if self.is_search() { SEARCH_ROWS } else { 0 };
-        usize::from(area.height).saturating_sub(1 + status).max(1)
+        usize::from(area.height).saturating_sub(1 + status + usize::from(!self.crumbs.is_empty())).max(1)
     }
 
     /// `rate` is the records a second that the topics gain.
@@ -35,6 +35,10 @@ impl Stream {
         }
         for warning in self.warnings(canvas.width()) {
             canvas.line(row, vec![Span::styled(warning, theme.warning)]);
+            row += 1;
+        }
+        if !self.crumbs.is_empty() {
+            self.draw_crumbs(&mut canvas.rows(row..row + 1));
             row += 1;
         }
         if self.is_search() {
@@ -63,21 +67,20 @@ impl Stream {
             text::width(&codec::preview(&self.source.decoder, &record.view(), Part::Key, most_for_key))
         });
         let key_width = keys.fold(3, usize::max);
-        let table = Table::new(
-            canvas,
-            [
-                Column::left(
-                    "Time",
-                    times.iter().chain(&date).map(|time| text::width(time)).fold(4, usize::max),
-                ),
-                Column::left("Topic", topics.max().map_or(0, |widest| widest.min(width / 5).max(5))),
-                Column::right("P", ids.to_string().len()),
-                Column::right("Offset", if roomy { text::grouped(offsets).len().max(6) } else { 0 }),
-                Column::left("Key", key_width),
-                Column::fill("Value"),
-            ],
-        );
+        let fields = self.field_columns(&records, width * 2 / 5, canvas);
+        let mut columns = vec![
+            Column::left("Time", times.iter().chain(&date).map(|time| text::width(time)).fold(4, usize::max)),
+            Column::left("Topic", topics.max().map_or(0, |widest| widest.min(width / 5).max(5))),
+            Column::right("P", ids.to_string().len()),
+            Column::right("Offset", if roomy { text::grouped(offsets).len().max(6) } else { 0 }),
+            Column::left("Key", key_width),
+        ];
+        let own = columns.len();
+        columns.extend(fields.iter().map(|field| field.layout).chain([Column::fill("Value")]));
+        let table = Table::new(canvas, columns);
         table.headings(canvas, 0);
+        let headings = fields.iter().map(|field| vec![field.heading.clone()]);
+        table.row(canvas, 0, std::iter::repeat_n(Vec::new(), own).chain(headings));
         canvas.line(0, date.into_iter().map(|date| Span::styled(date, theme.muted)).collect());
         for (index, (record, time)) in records.into_iter().zip(times).enumerate() {
             if visible.start + index == self.cursor.index {
@@ -90,9 +93,10 @@ impl Stream {
                 muted(record.partition.id.to_string()),
                 muted(text::grouped(record.offset)),
                 self.cell(record, Part::Key, key_width, canvas),
-                self.cell(record, Part::Value, table.fill, canvas),
             ];
-            table.row(canvas, index + 1, cells);
+            let fields = fields.iter().map(|field| vec![field.cells[index].clone()]);
+            let value = self.cell(record, Part::Value, table.fill, canvas);
+            table.row(canvas, index + 1, cells.into_iter().chain(fields).chain([value]));
         }
         canvas.rows(1..canvas.height()).scrollbar(&visible, self.window.len());
     }

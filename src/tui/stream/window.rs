@@ -78,8 +78,25 @@ impl Window {
         self.boundaries[side as usize].extend(moved);
     }
 
+    /// A step may bring fewer early rows than are known, and then those that are still beyond the
+    /// boundary stay, so that none vanishes under the cursor.
     pub fn set_early(&mut self, side: Side, early: Vec<Record>) {
-        self.early[side as usize] = early;
+        let (known, boundary) = (&mut self.early[side as usize], &self.boundaries[side as usize]);
+        known.retain(|row| {
+            boundary.get(&row.partition).is_some_and(|&at| (row.offset < at) == (side == Side::Older))
+        });
+        if early.len() >= known.len() {
+            *known = early;
+        }
+    }
+
+    pub fn clear_early(&mut self, side: Side) {
+        self.early[side as usize].clear();
+    }
+
+    /// The memory that every row takes.
+    pub fn bytes(&self) -> usize {
+        self.bytes + self.early.iter().flatten().map(Record::footprint).sum::<usize>()
     }
 
     /// Drops the rows furthest from row `keep` until the rest fit, and says which sides lost any.

@@ -18,6 +18,8 @@ pub struct Gauge {
     pub failure: Option<Failure>,
     /// Records a second, the newest last.
     pub rates: Vec<f64>,
+    /// When the topic was last written to, if that has been seen.
+    pub last_write: Option<i64>,
     /// What the next rate is measured from.
     base: Option<Reading>,
 }
@@ -28,6 +30,11 @@ impl Gauge {
             Ok(reading) => reading,
             Err(failure) => return self.failure = Some(failure),
         };
+        if let Some(before) = self.reading.filter(|before| before.end != reading.end) {
+            let was_watched =
+                reading.at - before.at < USEFUL_INTERVAL.end && before.answered == reading.answered;
+            self.last_write = was_watched.then_some(reading.at);
+        }
         (self.reading, self.failure) = (Some(reading), None);
         // Sums over other partitions, or over a topic made anew, cannot be compared.
         match self.base.filter(|base| base.answered == reading.answered && base.end <= reading.end) {

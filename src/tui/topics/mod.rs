@@ -4,7 +4,7 @@
 mod gauge;
 mod view;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use ratatui::layout::Rect;
@@ -12,7 +12,7 @@ use ratatui::layout::Rect;
 use self::gauge::Gauge;
 use super::request::{Effects, Job, Reading, Slot};
 use super::widgets::{Field, ListCursor, Move, fuzzy};
-use crate::engine::{Failure, TopicInfo};
+use crate::engine::{Failure, TopicInfo, is_glob, topic_glob};
 
 #[derive(Default)]
 pub struct TopicList {
@@ -26,6 +26,7 @@ pub struct TopicList {
     filter: Field,
     is_filtering: bool,
     shows_internal: bool,
+    marked: BTreeSet<Arc<str>>,
     gauges: HashMap<Arc<str>, Gauge>,
     /// The topics being sampled, with their numbers of partitions.
     measured: Vec<(Arc<str>, usize)>,
@@ -45,6 +46,40 @@ impl TopicList {
         self.shown.get(self.cursor.index).map(|&index| &self.all()[index])
     }
 
+    /// What the list would open: the marked topics, or the filter if it is a glob, or the selected one.
+    pub fn chosen(&self) -> Vec<String> {
+        let filter = self.filter.text();
+        match self.selected() {
+            _ if !self.marked.is_empty() => self.marked.iter().map(ToString::to_string).collect(),
+            Some(_) if is_glob(&filter) => vec![filter.trim().into()],
+            selected => selected.iter().map(|topic| topic.name.to_string()).collect(),
+        }
+    }
+
+    /// The topics that are not internal, and not known to fail.
+    pub fn readable(&self) -> impl Iterator<Item = &TopicInfo> {
+        self.all().iter().filter(|topic| !topic.is_internal() && topic.failure.is_none())
+    }
+
+    pub fn switch_mark(&mut self) {
+        if let Some(name) = self.selected().map(|topic| topic.name.clone())
+            && !self.marked.remove(&name)
+        {
+            self.marked.insert(name);
+        }
+    }
+
+    /// Says whether there were any.
+    pub fn clear_marks(&mut self) -> bool {
+        !std::mem::take(&mut self.marked).is_empty()
+    }
+
+    pub fn set_last_write(&mut self, name: &str, at: i64) {
+        if let Some(gauge) = self.gauges.get_mut(name) {
+            gauge.last_write = Some(at);
+        }
+    }
+
     pub fn rate(&self, name: &str) -> Option<f64> {
         self.gauges.get(name)?.rate()
     }
@@ -57,6 +92,7 @@ impl TopicList {
         self.failure = listing.as_ref().err().cloned();
         if let Ok(topics) = listing {
             let selected = self.selected().map(|topic| topic.name.clone());
+            self.marked.retain(|name| topics.iter().any(|topic| topic.name == *name));
             self.all = Some(topics);
             self.refilter(selected.as_deref());
         }
@@ -136,7 +172,11 @@ impl TopicList {
         // Typing an internal topic's underscore is asking for it.
         let shows_internal = self.shows_internal || filter.starts_with('_');
         let names: Vec<&str> = all.iter().map(|topic| &*topic.name).collect();
-        let mut shown = fuzzy(&filter, &names);
+        let mut shown = match is_glob(&filter).then(|| topic_glob(filter.trim())) {
+            None => fuzzy(&filter, &names),
+            Some(Ok(is_wanted)) => (0..all.len()).filter(|&index| is_wanted(&all[index])).collect(),
+            Some(Err(_)) => Vec::new(),
+        };
         shown.retain(|&index| shows_internal || !all[index].is_internal());
         self.cursor.index = self.cursor.index.min(shown.len().saturating_sub(1));
         self.shown = shown;

@@ -4,10 +4,10 @@ use ratatui::text::Span;
 
 use super::TopicList;
 use crate::engine::{FailureKind, TopicInfo};
-use crate::text;
 use crate::tui::keys::{self, Action};
 use crate::tui::theme::Theme;
 use crate::tui::widgets::{Canvas, Column, Table, sparkline};
+use crate::{text, time};
 
 const COUNT_WIDTH: usize = 6;
 const RATE_WIDTH: usize = 6;
@@ -19,11 +19,18 @@ impl TopicList {
         if self.is_listed() {
             details.extend(self.failure.as_ref().map(|_| Span::styled("! stale", theme.warning)));
             details.push(Span::styled(text::grouped(self.shown.len() as i64), theme.muted));
+            let marked = self.marked.len();
+            details.extend((marked > 0).then(|| Span::styled(format!("{marked} marked"), theme.accent)));
             details.extend(self.shows_internal.then(|| Span::styled("with internal", theme.muted)));
         }
         canvas.title("Topics", details);
         if self.has_filter_row() {
-            self.filter.draw_after("/", &mut canvas.rows(0..1), self.is_filtering, "part of a name");
+            self.filter.draw_after(
+                "/",
+                &mut canvas.rows(0..1),
+                self.is_filtering,
+                "part of a name, or a glob",
+            );
         }
         let list = &mut canvas.rows(self.has_filter_row().into()..canvas.height());
         if self.shown.is_empty() { self.draw_empty(list) } else { self.draw_rows(list) }
@@ -70,7 +77,11 @@ impl TopicList {
         let visible = self.cursor.visible(self.shown.len(), canvas.height());
         let topics: Vec<_> = self.shown[visible.clone()].iter().map(|&index| &self.all()[index]).collect();
         // Names come first: as they grow, the sparkline goes, and then the rate.
-        let longest = topics.iter().map(|topic| topic.name.len()).max().unwrap_or(0);
+        let longest = topics
+            .iter()
+            .map(|topic| topic.name.len() + 2 * usize::from(self.marked.contains(&topic.name)))
+            .max()
+            .unwrap_or(0);
         let count_width =
             topics.iter().map(|topic| self.count(topic, canvas.theme).width()).fold(5, usize::max);
         let room = canvas.width().saturating_sub(2 + longest + 1 + count_width.min(COUNT_WIDTH));
@@ -93,7 +104,7 @@ impl TopicList {
             let history = self.gauges.get(&topic.name).map_or(&[][..], |gauge| &gauge.rates);
             let (rate, spark_style) = match self.rate(&topic.name) {
                 Some(rate) if rate > 0.0 => (Span::raw(format!("{}/s", text::compact(rate))), theme.accent),
-                Some(_) => (Span::styled("idle", theme.muted), theme.border),
+                Some(_) => (Span::styled(self.quiet(topic, canvas.clock.now), theme.muted), theme.border),
                 None => (Span::raw(""), theme.border),
             };
             // A quiet topic shows a whole flat line at once, so an idle screen has nothing to repaint.
@@ -101,11 +112,24 @@ impl TopicList {
             let padding = if history.is_empty() { " " } else { "▁" };
             let spark = sparkline(history, width).replace(' ', padding);
             let name_style = if topic.is_internal() { theme.muted } else { theme.text };
-            let name = Span::styled(text::escape(&topic.name), name_style);
+            let name = if self.marked.contains(&topic.name) {
+                Span::styled(format!("✓ {}", text::escape(&topic.name)), theme.accent)
+            } else {
+                Span::styled(text::escape(&topic.name), name_style)
+            };
             let cells = [name, self.count(topic, theme), Span::styled(spark, spark_style), rate];
             table.row(canvas, row, cells.map(|cell| vec![cell]));
         }
         canvas.scrollbar(&visible, self.shown.len());
+    }
+
+    /// The age of the last write. Seconds are not counted, so that a quiet screen stays still.
+    fn quiet(&self, topic: &TopicInfo, now: i64) -> String {
+        let last_write = self.gauges.get(&topic.name).and_then(|gauge| gauge.last_write);
+        last_write
+            .map(|at| now.saturating_sub(at))
+            .filter(|age| *age >= 60_000)
+            .map_or("idle".into(), time::short_span)
     }
 
     /// `~` marks an estimate, since offsets are not counts; `+`, missing partitions; `?`, an old figure.

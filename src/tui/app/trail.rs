@@ -1,0 +1,60 @@
+//! The places that the user has stepped away from, and the way back to them.
+
+use super::{App, Pane};
+use crate::engine::Source;
+use crate::time::Point;
+use crate::tui::detail::Detail;
+use crate::tui::stream::Stream;
+
+const MOST_PLACES: usize = 32;
+
+/// The bytes of records that the latest place keeps. Each before it keeps half as many, down to
+/// the least, and reads the others again when they are scrolled to.
+const LATEST_BYTES: usize = 16 << 20;
+const LEAST_BYTES: usize = 512 << 10;
+
+/// Records too large to trim can pass this, and then the earliest places are forgotten.
+const MOST_BYTES: usize = 64 << 20;
+
+pub struct Place {
+    stream: Stream,
+    detail: Detail,
+    focus: Pane,
+    zoomed: bool,
+}
+
+impl App {
+    /// Shows `source` under the name `caption`, and keeps the present place to come back to.
+    pub(super) fn step_to(&mut self, source: Source, at: Point, caption: String) {
+        let stream = self.stream.branch(source, at, caption, &mut self.effects);
+        self.trail.push(Place {
+            stream,
+            detail: self.detail.set_aside(),
+            focus: self.focus,
+            zoomed: self.zoomed,
+        });
+        for (age, place) in self.trail.iter_mut().rev().enumerate() {
+            place.stream.shrink((LATEST_BYTES >> age.min(16)).max(LEAST_BYTES));
+        }
+        let bytes = |trail: &[Place]| trail.iter().map(|place| place.stream.window().bytes()).sum::<usize>();
+        while self.trail.len() > MOST_PLACES || self.trail.len() > 1 && bytes(&self.trail) > MOST_BYTES {
+            self.trail.remove(0);
+        }
+        self.turn_to(Pane::Records);
+    }
+
+    /// Says whether there was a place to go back to.
+    pub(super) fn step_back(&mut self) -> bool {
+        let Some(place) = self.trail.pop() else { return false };
+        self.stream.return_to(place.stream, &mut self.effects);
+        self.detail = place.detail;
+        self.turn_to(place.focus);
+        self.zoomed = place.zoomed;
+        true
+    }
+
+    /// The names of the places behind this one, the earliest first.
+    pub(super) fn crumbs(&self) -> Vec<String> {
+        self.trail.iter().map(|place| place.stream.name()).collect()
+    }
+}
