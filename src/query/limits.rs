@@ -67,11 +67,25 @@ fn bounds(expr: &Expr, measure: Measure) -> Range<i128> {
 }
 
 fn only_key(expr: &Expr) -> Option<&[u8]> {
-    match expr {
-        Expr::Is(Condition::Whole(Part::Key, Predicate::OneOf { operands, negated: false })) => {
-            if let [operand] = operands.as_slice() { Some(&operand.text) } else { None }
+    let terms = if let Expr::All(terms) = expr { terms } else { std::slice::from_ref(expr) };
+    // Hex stands for bytes and for its own letters, of which another term may rule one out.
+    let is_ruled_out = |key: &[u8]| {
+        terms.iter().any(|term| matches!(term, Expr::Not(test) if keys(test).any(|other| other == key)))
+    };
+    terms.iter().find_map(|term| {
+        if let Expr::All(_) = term {
+            return only_key(term);
         }
-        Expr::All(terms) => terms.iter().find_map(only_key),
-        _ => None,
-    }
+        let mut left = keys(term).filter(|key| !is_ruled_out(key));
+        left.next().filter(|_| left.next().is_none())
+    })
+}
+
+/// The keys that `expr` accepts, if it is a test of the whole key for equality.
+fn keys(expr: &Expr) -> impl Iterator<Item = &[u8]> {
+    let operands = match expr {
+        Expr::Is(Condition::Whole(Part::Key, Predicate::OneOf { operands, negated: false })) => &operands[..],
+        _ => &[],
+    };
+    operands.iter().map(|operand| &operand.text[..])
 }

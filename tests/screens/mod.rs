@@ -4,5 +4,6 @@ mod browsing;
 mod cluster;
 mod composing;
 mod driver;
+mod leads;
 mod looks;
 mod window;

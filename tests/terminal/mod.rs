@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod leads;
 mod pty;
 
 use std::fs;

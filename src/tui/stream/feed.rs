@@ -147,12 +147,11 @@ impl Stream {
     fn page_ended(&mut self, side: Side, coverage: Coverage, effects: &mut Effects) {
         self.report.progress[side as usize] = coverage.progress;
         self.report.gaps.extend(coverage.gaps.into_iter().map(|gap| (gap.partition.clone(), gap)));
-        self.window.clear_early(side);
-        self.relocate();
         if coverage.ending == Ending::Limited {
             self.feeds[side as usize] = Feed::Parked;
             return self.fill(side, effects);
         }
+        self.window.clear_early(side);
         if side == Side::Older {
             self.feeds[side as usize] = Feed::Ended;
         } else {
@@ -183,14 +182,14 @@ impl Stream {
         trimmed
     }
 
-    /// Asks for more if the selection is near that end.
+    /// Asks for more if the selection is near that end of the settled rows.
     pub(super) fn fill(&mut self, side: Side, effects: &mut Effects) {
         let beyond = match side {
             Side::Older => self.cursor.index,
             Side::Newer => self.window.len().saturating_sub(self.cursor.index + 1),
         };
         match self.feed(side) {
-            _ if beyond >= LOOKAHEAD_ROWS => {}
+            _ if beyond >= LOOKAHEAD_ROWS + self.window.early_len(side) => {}
             Feed::Parked => {
                 self.feeds[side as usize] = Feed::Reading;
                 effects.requests.push(Request::NextPage(Slot::Stream(side)));

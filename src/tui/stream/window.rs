@@ -90,6 +90,10 @@ impl Window {
         }
     }
 
+    pub fn early_len(&self, side: Side) -> usize {
+        self.early[side as usize].len()
+    }
+
     pub fn clear_early(&mut self, side: Side) {
         self.early[side as usize].clear();
     }
