@@ -46,7 +46,22 @@ impl Clock {
 
     /// `2027-01-02 09:14:02.120`.
     pub fn date_time(&self, ms: i64) -> String {
-        self.format(ms, "%Y-%m-%d %H:%M:%S%.3f")
+        // A dump does this for every record, and `strftime` would take a third of its time.
+        let local = Timestamp::from_millisecond(ms).ok().map(|time| self.zone.to_datetime(time));
+        let Some(time) = local.filter(|time| time.year() >= 0) else {
+            return self.format(ms, "%Y-%m-%d %H:%M:%S%.3f");
+        };
+        let mut text = b"0000-00-00 00:00:00.000".to_vec();
+        let [month, day, hour, minute, second] =
+            [time.month(), time.day(), time.hour(), time.minute(), time.second()].map(i16::from);
+        let numbers = [time.year(), month, day, hour, minute, second, time.millisecond()];
+        for (digits, mut number) in text.split_mut(|&byte| byte != b'0').zip(numbers) {
+            for digit in digits.iter_mut().rev() {
+                *digit += (number % 10) as u8;
+                number /= 10;
+            }
+        }
+        String::from_utf8(text).expect("digits are text")
     }
 
     /// `2027-01-02T09:14:02.120+01:00`, as in RFC 3339.

@@ -40,7 +40,7 @@ struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     start: Start,
-    /// How to print; json is one object a line, and value is for `read`
+    /// How to print; json is one object a line, and value, exact and csv are for `read`
     #[arg(short, long, global = true, value_name = "FORMAT", default_value = "text", display_order = 100)]
     output: Output,
     /// Only show what would be written
@@ -81,6 +81,8 @@ enum Output {
     Text,
     Json,
     Value,
+    Exact,
+    Csv,
 }
 
 /// How a command that ran to its end went. The number is the exit code.
@@ -145,8 +147,8 @@ fn dispatch(explore: impl FnOnce(Engine, Start) -> Result<()>) -> Result<Exit> {
         "-t and -q before a command belong to the explorer; try `ottla read TOPIC -q QUERY`"
     );
     ensure!(
-        output != Output::Value || matches!(command, Command::Read(_)),
-        "-o value is only for `ottla read`; choose text or json"
+        matches!(output, Output::Text | Output::Json) || matches!(command, Command::Read(_)),
+        "-o value, exact and csv are only for `ottla read`; choose text or json"
     );
     let (engine, _demo) = open(false)?;
     let context =

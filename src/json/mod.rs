@@ -2,6 +2,7 @@
 //! order and repeated keys stay as they were written.
 
 mod path;
+mod plain;
 mod string;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,9 @@ pub fn is_json(bytes: &[u8]) -> bool {
 
 /// Says what keeps `text` from being exactly one JSON value, and at which byte.
 pub fn check(text: &str) -> Result<(), jiter::JiterError> {
+    if plain::is_plain(text.as_bytes()) {
+        return Ok(());
+    }
     let mut parser = jiter::Jiter::new(text.as_bytes());
     parser.next_skip()?;
     parser.finish()

@@ -1,7 +1,13 @@
 //! Putting escapes into JSON strings, and undoing them.
 
 /// Appends `text` as a JSON string, quotes included.
+#[inline]
 pub fn write_string(text: &str, out: &mut Vec<u8>) {
+    if super::plain::skip_unescaped(text.as_bytes()).is_empty() {
+        out.push(b'"');
+        out.extend_from_slice(text.as_bytes());
+        return out.push(b'"');
+    }
     serde_json::to_writer(out, text).expect("a string always fits in a vector");
 }
 

@@ -60,3 +60,33 @@ fn any_text_is_read_as_serde_json_reads_it() {
     }
     assert!(valid > 1000, "{valid}");
 }
+
+#[test]
+fn what_is_taken_for_plain_is_valid() {
+    let document = r#"{"id":"a long \"é\" text\n","n":[-0.5,10,0,true,false,null,[],{}],"o":{"k":""}}"#;
+    assert!(plain::is_plain(document.as_bytes()));
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut accepted = 0;
+    for _ in 0..50_000 {
+        let mut bytes = document.as_bytes().to_vec();
+        for _ in 0..random.u8(1..3) {
+            let at = random.usize(..bytes.len());
+            let byte = if random.bool() { random.u8(..128) } else { bytes[random.usize(..bytes.len())] };
+            match random.u8(..3) {
+                0 => bytes[at] = byte,
+                1 => bytes.insert(at, byte),
+                _ => drop(bytes.remove(at)),
+            }
+        }
+        let Ok(text) = str::from_utf8(&bytes) else { continue };
+        if plain::is_plain(&bytes) {
+            accepted += 1;
+            assert!(serde_json::from_str::<Value>(text).is_ok(), "{text}");
+        }
+        let (part, mut written) = (text.get(random.usize(..60)..).unwrap_or(""), Vec::new());
+        let part = &part[..part.floor_char_boundary(random.usize(..20))];
+        write_string(part, &mut written);
+        assert_eq!(written, serde_json::to_vec(part).unwrap());
+    }
+    assert!(accepted > 2000, "{accepted}");
+}

@@ -2,7 +2,7 @@
 
 use clap::builder::styling::{AnsiColor, Style};
 
-use crate::cli::console::{Console, DIM};
+use crate::cli::console::{BOLD, Console, DIM};
 use crate::json::{self, Token};
 use crate::text;
 
@@ -14,16 +14,26 @@ const WIDEST: usize = 48;
 /// Columns only ever widen, so that a stream's rows line up with the earlier ones.
 pub struct Columns {
     console: Console,
-    widths: [usize; STYLES.len()],
+    /// Of the padded columns.
+    styles: Vec<Style>,
+    widths: Vec<usize>,
+    /// A line to put above the first rows.
+    titles: String,
 }
 
 impl Columns {
-    pub fn new(console: Console) -> Self {
-        Self { console, widths: [0; STYLES.len()] }
+    pub fn of_records(console: Console) -> Self {
+        Self { console, styles: STYLES.into(), widths: vec![0; STYLES.len()], titles: String::new() }
+    }
+
+    pub fn titled(console: Console, titles: String) -> Self {
+        let padded = titles.matches('\t').count();
+        Self { console, styles: vec![Style::new(); padded], widths: vec![0; padded], titles }
     }
 
     pub fn arrange(&mut self, lines: &str) -> String {
-        for line in lines.lines() {
+        let titles = if lines.is_empty() { String::new() } else { std::mem::take(&mut self.titles) };
+        for line in titles.lines().chain(lines.lines()) {
             for (width, cell) in self.widths.iter_mut().zip(line.split('\t').map(text::width)) {
                 if cell <= WIDEST {
                     *width = cell.max(*width);
@@ -31,20 +41,30 @@ impl Columns {
             }
         }
         let mut out = String::with_capacity(lines.len() * 2);
+        if !titles.is_empty() {
+            let mut plain = String::new();
+            self.row(titles.trim_end(), &mut plain);
+            self.console.paint(BOLD, &plain, &mut out);
+            out.push('\n');
+        }
         for line in lines.lines() {
-            let mut cells = line.split('\t');
-            for ((style, width), cell) in STYLES.into_iter().zip(self.widths).zip(&mut cells) {
-                self.console.paint(style, cell, &mut out);
-                out += &" ".repeat(width.saturating_sub(text::width(cell)) + 2);
-            }
-            self.paint_value(cells.next().unwrap_or_default(), &mut out);
-            if let Some(headers) = cells.next() {
-                out += "  ";
-                self.console.paint(DIM, headers, &mut out);
-            }
+            self.row(line, &mut out);
             out.push('\n');
         }
         out
+    }
+
+    fn row(&self, line: &str, out: &mut String) {
+        let mut cells = line.split('\t');
+        for ((&style, width), cell) in self.styles.iter().zip(&self.widths).zip(&mut cells) {
+            self.console.paint(style, cell, out);
+            *out += &" ".repeat(width.saturating_sub(text::width(cell)) + 2);
+        }
+        self.paint_value(cells.next().unwrap_or_default(), out);
+        if let Some(headers) = cells.next() {
+            *out += "  ";
+            self.console.paint(DIM, headers, out);
+        }
     }
 
     fn paint_value(&self, value: &str, out: &mut String) {

@@ -1,77 +1,38 @@
 //! `ottla read`: prints what a topic holds, and says how complete that is.
 
+mod args;
 mod columns;
+mod meter;
+mod pipe;
 mod printer;
 
 use std::io;
 use std::ops::ControlFlow;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::Result;
+use parking_lot::Mutex;
 
+pub use self::args::Args;
+use self::args::Pass;
+use self::pipe::Pipe;
 use self::printer::Printer;
 use super::console::notice;
-use super::{Context, Exit, parse_query};
-use crate::codec::{Decoder, Format, Part};
+use super::{Context, Exit};
 use crate::engine::{
-    Control, Coverage, Cursors, Direction, Edge, Ending, Live, PageSize, Plan, Source, Step,
+    Control, Coverage, Cursors, Direction, Edge, Ending, Live, PageSize, Plan, Progress, Source, Step,
 };
 use crate::record::Record;
 use crate::text::{counted, grouped};
 use crate::time::Point;
 
-/// How many records `--follow` starts with.
-const FOLLOW_CONTEXT: usize = 10;
 /// `--last` holds this much while it reads backward. Beyond that it reads the records again.
 const LAST_HELD_BYTES: usize = 32 << 20;
 /// More gaps than this are only counted.
 const GAPS_NAMED: usize = 20;
 
-const POSITIONS: &str = "\
-POS is start, end, an offset (in each partition), a time ago (15m, -2h) or a time (09:00,
-\"2027-01-02 09:00\", 2027-01-02T09:00Z, @EPOCH_MS). A time with no zone is local.";
-
-#[derive(clap::Args)]
-#[command(after_help = POSITIONS)]
-pub struct Args {
-    /// Names, or globs such as 'orders.*'
-    #[arg(required = true, value_name = "TOPIC")]
-    topics: Vec<String>,
-    /// Only records that match
-    #[arg(short, long)]
-    query: Option<String>,
-    /// The newest N matches, printed oldest first
-    #[arg(long, value_name = "N")]
-    last: Option<usize>,
-    /// Start here
-    #[arg(long, value_name = "POS", allow_hyphen_values = true)]
-    from: Option<String>,
-    /// Stop before here
-    #[arg(long, value_name = "POS", allow_hyphen_values = true)]
-    to: Option<String>,
-    /// Print only the number of matches
-    #[arg(long, conflicts_with_all = ["last", "follow"])]
-    count: bool,
-    /// Go on printing new records; alone, it starts with the last 10
-    #[arg(short, long, conflicts_with = "to")]
-    follow: bool,
-    /// Read keys as text, json or hex [default: detect]
-    #[arg(long, value_name = "FORMAT")]
-    key_format: Option<Format>,
-    /// Read values as text, json or hex [default: detect]
-    #[arg(long, value_name = "FORMAT")]
-    value_format: Option<Format>,
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let source = Source {
-        topics: args.topics.clone(),
-        query: parse_query(args.query.as_deref(), &context.clock)?,
-        decoder: Decoder::default()
-            .with_format(Part::Key, args.key_format)
-            .with_format(Part::Value, args.value_format),
-        ..Source::default()
-    };
-    let (from, to) = args.span(context)?;
+    let (source, layout) = (args.source(context)?, args.layout(context.output)?);
+    let ((pass, limit), (from, to)) = (args.pass()?, args.span(context)?);
     let plan = context.engine.plan(&source, &Edge::At(from), &Edge::At(to), &context.cancel)?;
     if plan.held_back > 0 {
         notice(format_args!(
@@ -80,16 +41,25 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         ));
     }
     let ends = plan.ends();
-    let mut read =
-        Read { context, printer: Printer::new(context, &source.decoder), source, matches: 0, gaps: 0 };
-
-    let coverage = match args.last.or((args.follow && args.from.is_none()).then_some(FOLLOW_CONTEXT)) {
-        _ if args.count => read.count(&plan)?,
-        Some(wanted) => read.last(&plan, wanted)?,
-        None => read.dump(&plan)?,
+    let (printer, pipe) = (Printer::new(context, layout, &source.decoder), Pipe::watch(&context.cancel));
+    let mut read = Read { context, source, printer, pipe, limit, matches: 0, gaps: 0 };
+    if pass != Pass::Count {
+        read.printer.begin()?;
+    }
+    let coverage = match pass {
+        _ if limit == 0 => return Ok(Exit::Done),
+        Pass::Last(0) if !args.follow => return Ok(Exit::Done),
+        Pass::Last(0) => None,
+        Pass::Last(wanted) => Some(read.last(&plan, wanted)?),
+        Pass::Count => Some(read.count(&plan)?),
+        Pass::Dump => Some(read.dump(&plan)?),
+        Pass::Sorted(direction) => Some(read.sorted(plan, direction, limit)?),
     };
+    if coverage.as_ref().is_some_and(|coverage| coverage.ending == Ending::Cancelled) {
+        read.pipe.check()?;
+    }
     let is_complete = coverage.is_none_or(|coverage| read.report(&coverage));
-    if args.follow && !context.cancel.is_cancelled() {
+    if args.follow && read.left() > 0 && !context.cancel.is_cancelled() {
         read.follow(ends, from)?;
     }
     read.printer.report_problems();
@@ -102,98 +72,118 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     })
 }
 
-impl Args {
-    fn span(&self, context: &Context) -> Result<(Point, Point)> {
-        let point =
-            |text: Option<&str>, default| text.map_or(Ok(default), |text| Point::parse(text, &context.clock));
-        let from = point(self.from.as_deref(), Point::Start).context("--from")?;
-        let to = point(self.to.as_deref(), Point::End).context("--to")?;
-        if let (Point::Offset(from), Point::Offset(to)) | (Point::Time(from), Point::Time(to)) = (from, to) {
-            ensure!(from <= to, "--from is later than --to");
-        }
-        Ok((from, to))
-    }
-}
-
-/// One run. Each way of reading returns its coverage, or `None` if there was nothing to read.
+/// One run.
 struct Read<'a> {
     context: &'a Context,
     source: Source,
     printer: Printer,
+    pipe: Pipe,
+    /// The most matches to print.
+    limit: usize,
     matches: u64,
     gaps: usize,
 }
 
 impl Read<'_> {
-    fn control(&self) -> Control {
-        Control::new(self.context.cancel.clone())
+    fn left(&self) -> usize {
+        self.limit - self.matches as usize
     }
 
-    fn count(&mut self, plan: &Plan) -> Result<Option<Coverage>> {
-        let (counts, coverage) =
-            self.context.engine.fold(plan, &self.control(), || 0, |count: &mut u64, _| *count += 1);
+    /// Runs a read under the progress bar.
+    fn metered<R>(&self, read: impl FnOnce(&Control) -> R) -> R {
+        let control = Control::new(self.context.cancel.clone());
+        self.printer.meter.during(|| control.progress(), || read(&control))
+    }
+
+    /// Passes up to `wanted` matches to `take`, merged by time, under the progress bar.
+    fn merge(
+        &self,
+        plan: Plan,
+        direction: Direction,
+        wanted: usize,
+        mut take: impl FnMut(Step) -> Result<()>,
+    ) -> Result<Coverage> {
+        let Context { engine, cancel, .. } = self.context;
+        let (progress, mut taken) =
+            (Mutex::new(Progress { total: plan.offsets(), ..Progress::default() }), Ok(()));
+        let size = PageSize { records: wanted, bytes: usize::MAX };
+        let read = || {
+            engine.merge(plan, direction).page(size, cancel, |step| {
+                *progress.lock() = step.progress;
+                taken = take(step);
+                go_on_if(taken.is_ok())
+            })
+        };
+        let coverage = self.printer.meter.during(|| *progress.lock(), read);
+        taken.map(|()| coverage)
+    }
+
+    fn count(&mut self, plan: &Plan) -> Result<Coverage> {
+        let (counts, coverage) = self.metered(|control| {
+            self.context.engine.fold(plan, control, || 0, |count: &mut u64, _| *count += 1)
+        });
         self.matches = counts.iter().sum();
         self.context.console.line(self.matches)?;
-        Ok(Some(coverage))
+        Ok(coverage)
     }
 
-    fn dump(&mut self, plan: &Plan) -> Result<Option<Coverage>> {
-        let mut failure = None;
-        let coverage = self.context.engine.dump(
-            plan,
-            &self.control(),
-            None,
-            |record, out| self.printer.render(record, out),
-            |lines| {
-                self.printer.write(lines).map_err(|error| {
-                    failure = Some(error);
-                    io::ErrorKind::Other.into()
-                })
-            },
-        );
+    fn dump(&mut self, plan: &Plan) -> Result<Coverage> {
+        let (printer, mut failure) = (&self.printer, None);
+        let write = |lines: &[u8]| {
+            printer.write(lines).map_err(|error| {
+                failure = Some(error);
+                io::ErrorKind::Other.into()
+            })
+        };
+        let limit = Some(self.limit as u64);
+        let coverage = self.metered(|control| {
+            self.context.engine.dump(plan, control, limit, |record, out| printer.render(record, out), write)
+        });
         let coverage = coverage.map_err(|error| failure.unwrap_or_else(|| error.into()))?;
         self.matches = coverage.progress.matched;
-        Ok(Some(coverage))
+        Ok(coverage)
     }
 
-    fn last(&mut self, plan: &Plan, wanted: usize) -> Result<Option<Coverage>> {
-        if wanted == 0 {
-            return Ok(None);
-        }
-        let Context { engine, cancel, .. } = self.context;
-        let (mut held, mut bytes) = (Vec::new(), 0);
+    fn sorted(&mut self, plan: Plan, direction: Direction, wanted: usize) -> Result<Coverage> {
+        let mut printed = 0;
+        let coverage = self.merge(plan, direction, wanted, |Step { records, .. }| {
+            printed += records.len() as u64;
+            self.printer.print(&records)
+        });
+        self.matches = printed;
+        coverage
+    }
+
+    fn last(&mut self, plan: &Plan, wanted: usize) -> Result<Coverage> {
+        let (mut held, mut bytes, mut found) = (Vec::new(), 0, 0);
         let (mut starts, ends) = (plan.ends(), plan.ends());
-        let size = PageSize { records: wanted, bytes: usize::MAX };
-        let mut coverage = engine.merge(plan.clone(), Direction::Newest).page(size, cancel, |step| {
-            self.matches += step.records.len() as u64;
+        let mut coverage = self.merge(plan.clone(), Direction::Newest, wanted, |step| {
+            found += step.records.len() as u64;
             bytes += step.records.iter().map(Record::footprint).sum::<usize>();
             if bytes <= LAST_HELD_BYTES {
                 held.extend(step.records);
             }
             starts.extend(step.cursors);
-            ControlFlow::Continue(())
-        });
+            Ok(())
+        })?;
+        self.matches = found;
         if bytes <= LAST_HELD_BYTES {
             held.reverse();
             self.printer.print(&held)?;
-            return Ok(Some(coverage));
+            return Ok(coverage);
         }
         drop(held);
+        let Context { engine, cancel, .. } = self.context;
         let plan = engine.plan(&self.source, &Edge::Cursors(starts), &Edge::Cursors(ends), cancel)?;
-        let mut printed = Ok(());
-        let again = engine.merge(plan, Direction::Oldest).page(size, cancel, |Step { records, .. }| {
-            printed = self.printer.print(&records);
-            go_on_if(printed.is_ok())
-        });
-        printed?;
+        let again = self.sorted(plan, Direction::Oldest, wanted)?;
         coverage.gaps.extend(again.gaps);
-        Ok(Some(Coverage { ending: again.ending, ..coverage }))
+        Ok(Coverage { ending: again.ending, ..coverage })
     }
 
     fn follow(&mut self, ends: Cursors, from: Point) -> Result<()> {
         let Context { engine, cancel, .. } = self.context;
         printer::report_outages(engine);
-        let (mut printed, mut seen) = (Ok(()), 0);
+        let (mut printed, mut seen, mut left) = (Ok(()), 0, self.left());
         engine.tail(&self.source, ends, cancel, |live| {
             match live {
                 Live::Records { mut records, scanned, .. } => {
@@ -203,6 +193,8 @@ impl Read<'_> {
                         Point::Time(first) => record.timestamp.is_some_and(|time| time >= first),
                         Point::Start | Point::End => true,
                     });
+                    records.truncate(left);
+                    left -= records.len();
                     seen += scanned;
                     self.matches += records.len() as u64;
                     printed = self.printer.print(&records);
@@ -212,9 +204,13 @@ impl Read<'_> {
                     notice(format_args!("Not read: {gap}"));
                 }
             }
-            go_on_if(printed.is_ok())
+            go_on_if(printed.is_ok() && left > 0)
         })?;
         printed?;
+        if left == 0 {
+            return Ok(());
+        }
+        self.pipe.check()?;
         notice(format_args!(
             "Stopped following after {}; {} printed in all.",
             counted(seen as i64, "new record"),

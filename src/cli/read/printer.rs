@@ -4,15 +4,17 @@ use anyhow::Result;
 use parking_lot::Mutex;
 
 use super::columns::Columns;
+use super::meter::Meter;
+use crate::cli::Context;
 use crate::cli::console::{Console, notice};
-use crate::cli::{Context, Output};
 use crate::codec::Decoder;
-use crate::engine::render::{Layout, Renderer};
+use crate::engine::render::{Dialect, Layout, Renderer, Table};
 use crate::engine::{Engine, Link};
 use crate::record::{Record, RecordRef};
 use crate::text::counted;
 
 pub struct Printer {
+    pub meter: Meter,
     console: Console,
     renderer: Renderer,
     /// Only for text on a terminal.
@@ -22,15 +24,18 @@ pub struct Printer {
 }
 
 impl Printer {
-    pub fn new(context: &Context, decoder: &Decoder) -> Self {
+    pub fn new(context: &Context, layout: Layout, decoder: &Decoder) -> Self {
         let console = context.console;
-        let layout = match context.output {
-            Output::Text => Layout::Text,
-            Output::Json => Layout::Json,
-            Output::Value => Layout::Value,
-        };
         let for_terminal = console.is_terminal;
+        let columns = match &layout {
+            Layout::Text if for_terminal => Some(Columns::of_records(console)),
+            Layout::Table(table @ Table { dialect: Dialect::Text, .. }) if for_terminal => {
+                Some(Columns::titled(console, String::from_utf8_lossy(&table.titles()).into_owned()))
+            }
+            _ => None,
+        };
         Self {
+            meter: Meter::new(),
             console,
             renderer: Renderer {
                 layout,
@@ -38,8 +43,16 @@ impl Printer {
                 clock: context.clock.clone(),
                 for_terminal,
             },
-            columns: (for_terminal && layout == Layout::Text).then(|| Mutex::new(Columns::new(console))),
+            columns: columns.map(Mutex::new),
             problems: Mutex::default(),
+        }
+    }
+
+    /// Prints what comes before the records, even if there are none.
+    pub fn begin(&self) -> Result<()> {
+        match &self.renderer.layout {
+            Layout::Table(table @ Table { dialect: Dialect::Csv, .. }) => self.write(&table.titles()),
+            _ => Ok(()),
         }
     }
 
@@ -56,12 +69,12 @@ impl Printer {
 
     /// Prints whole rendered records.
     pub fn write(&self, lines: &[u8]) -> Result<()> {
-        match &self.columns {
+        self.meter.make_way(lines, || match &self.columns {
             Some(columns) => {
                 self.console.write(columns.lock().arrange(&String::from_utf8_lossy(lines)).as_bytes())
             }
             None => self.console.write(lines),
-        }
+        })
     }
 
     pub fn print(&self, records: &[Record]) -> Result<()> {

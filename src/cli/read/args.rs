@@ -1,0 +1,182 @@
+//! The options of `ottla read`, and what they mean together.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use anyhow::{Context as _, Result, bail, ensure};
+
+use crate::cli::{Context, Output, parse_query};
+use crate::codec::{Decoder, Format, Part};
+use crate::engine::render::{Dialect, Layout, Table, Template};
+use crate::engine::{Direction, Isolation, Source};
+use crate::query::Field;
+use crate::time::Point;
+
+/// How many records `--follow` starts with.
+const FOLLOW_CONTEXT: usize = 10;
+/// Far above any real topic's, so that a slip in a range cannot fill the memory.
+const MAX_PARTITION: i32 = 1_000_000;
+
+const POSITIONS: &str = "\
+POS is start, end, an offset (in each partition), a time ago (15m, -2h) or a time (09:00,
+\"2027-01-02 09:00\", 2027-01-02T09:00Z, @EPOCH_MS). A time with no zone is local.";
+
+#[derive(clap::Args)]
+#[command(after_help = POSITIONS)]
+pub struct Args {
+    /// Names, or globs such as 'orders.*'
+    #[arg(required = true, value_name = "TOPIC")]
+    topics: Vec<String>,
+    /// Only records that match
+    #[arg(short, long)]
+    query: Option<String>,
+    /// The newest N matches, printed oldest first
+    #[arg(long, value_name = "N")]
+    last: Option<usize>,
+    /// Start here
+    #[arg(long, value_name = "POS", allow_hyphen_values = true)]
+    from: Option<String>,
+    /// Stop before here
+    #[arg(long, value_name = "POS", allow_hyphen_values = true)]
+    to: Option<String>,
+    /// Only these partitions, such as 0,2-4
+    #[arg(short, long = "partition", value_name = "LIST", value_delimiter = ',', value_parser = parse_partitions)]
+    partitions: Vec<RangeInclusive<i32>>,
+    /// Merge partitions by time
+    #[arg(long, value_name = "FIRST")]
+    sort: Option<Sort>,
+    /// Stop after N matches
+    #[arg(short = 'n', long, value_name = "N")]
+    pub limit: Option<usize>,
+    /// Also show records of aborted and open transactions
+    #[arg(long)]
+    uncommitted: bool,
+    /// Print by a template as kcat does, such as '%p@%o %k %s\n'
+    #[arg(long, value_name = "TEMPLATE", allow_hyphen_values = true, conflicts_with = "columns")]
+    format: Option<Template>,
+    /// Print these fields as text, json or csv, such as key,.amount,header.trace-id
+    #[arg(long, value_name = "FIELD,…")]
+    columns: Vec<String>,
+    /// Print only the number of matches
+    #[arg(long, conflicts_with_all = ["last", "follow", "limit", "sort", "format", "columns"])]
+    count: bool,
+    /// Go on printing new records; alone, it starts with the last 10
+    #[arg(short, long, conflicts_with = "to")]
+    pub follow: bool,
+    /// Read keys as text, json or hex [default: detect]
+    #[arg(long, value_name = "FORMAT")]
+    key_format: Option<Format>,
+    /// Read values as text, json or hex [default: detect]
+    #[arg(long, value_name = "FORMAT")]
+    value_format: Option<Format>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Sort {
+    Oldest,
+    Newest,
+}
+
+/// How to go through what the topics hold at the start.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pass {
+    Count,
+    Dump,
+    Sorted(Direction),
+    Last(usize),
+}
+
+fn parse_partitions(text: &str) -> Result<RangeInclusive<i32>> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let [Ok(first), Ok(last)] = [first, last].map(|number| number.trim().parse()) else {
+        bail!("expected numbers and ranges, such as 0,2-4")
+    };
+    ensure!(first <= last, "a range runs upward, such as 2-4");
+    ensure!(last <= MAX_PARTITION, "no topic has that many partitions");
+    Ok(first..=last)
+}
+
+impl Args {
+    pub fn source(&self, context: &Context) -> Result<Source> {
+        let partitions: BTreeSet<i32> = self.partitions.iter().cloned().flatten().collect();
+        Ok(Source {
+            topics: self.topics.clone(),
+            query: parse_query(self.query.as_deref(), &context.clock)?,
+            decoder: Decoder::default()
+                .with_format(Part::Key, self.key_format)
+                .with_format(Part::Value, self.value_format),
+            partitions: (!partitions.is_empty()).then_some(partitions),
+            isolation: if self.uncommitted { Isolation::Uncommitted } else { Isolation::Committed },
+        })
+    }
+
+    /// The pass, and the most matches to print in all.
+    pub fn pass(&self) -> Result<(Pass, usize)> {
+        ensure!(
+            !(self.follow && self.sort == Some(Sort::Newest)),
+            "--follow prints new records last, so it cannot go with --sort newest"
+        );
+        ensure!(
+            self.follow || self.last.is_none() || self.limit.is_none(),
+            "--last and --limit each say how many records to print; choose one"
+        );
+        let limit = self.limit.unwrap_or(usize::MAX);
+        let last = self.last.or((self.follow && self.from.is_none()).then_some(FOLLOW_CONTEXT));
+        Ok(match (self.sort, last) {
+            _ if self.count => (Pass::Count, limit),
+            (Some(Sort::Newest), _) => (Pass::Sorted(Direction::Newest), last.unwrap_or(limit)),
+            (_, Some(last)) => (Pass::Last(last.min(limit)), limit),
+            (Some(Sort::Oldest), None) => (Pass::Sorted(Direction::Oldest), limit),
+            (None, None) => (Pass::Dump, limit),
+        })
+    }
+
+    pub fn layout(&self, output: Output) -> Result<Layout> {
+        if let Some(template) = &self.format {
+            ensure!(output == Output::Text, "--format and -o each say how to print; choose one");
+            return Ok(Layout::Template(template.clone()));
+        }
+        ensure!(
+            output != Output::Exact
+                || self.query.is_some()
+                || (self.key_format.is_none() && self.value_format.is_none()),
+            "-o exact never decodes, so --key-format and --value-format would do nothing"
+        );
+        let fields = self.fields()?;
+        let dialect = match (output, fields.is_empty()) {
+            (Output::Text, true) => return Ok(Layout::Text),
+            (Output::Json, true) => return Ok(Layout::Json),
+            (Output::Value, true) => return Ok(Layout::Value),
+            (Output::Exact, true) => return Ok(Layout::Exact),
+            (Output::Csv, true) => return Ok(Layout::Table(Table::csv())),
+            (Output::Text, false) => Dialect::Text,
+            (Output::Json, false) => Dialect::Json,
+            (Output::Csv, false) => Dialect::Csv,
+            (Output::Value | Output::Exact, false) => bail!("--columns needs -o text, json or csv"),
+        };
+        Ok(Layout::Table(Table { dialect, fields }))
+    }
+
+    fn fields(&self) -> Result<Vec<Field>> {
+        let mut fields = Vec::new();
+        for list in &self.columns {
+            fields.extend(Field::parse_list(list).context("--columns")?);
+        }
+        let mut titles = BTreeSet::new();
+        if let Some(title) = fields.iter().map(Field::title).find(|&title| !titles.insert(title)) {
+            bail!("--columns: two would be called {title}; a field of the value can be value.{title}");
+        }
+        Ok(fields)
+    }
+
+    pub fn span(&self, context: &Context) -> Result<(Point, Point)> {
+        let point =
+            |text: Option<&str>, default| text.map_or(Ok(default), |text| Point::parse(text, &context.clock));
+        let from = point(self.from.as_deref(), Point::Start).context("--from")?;
+        let to = point(self.to.as_deref(), Point::End).context("--to")?;
+        if let (Point::Offset(from), Point::Offset(to)) | (Point::Time(from), Point::Time(to)) = (from, to) {
+            ensure!(from <= to, "--from is later than --to");
+        }
+        Ok((from, to))
+    }
+}
