@@ -124,3 +124,14 @@ fn a_read_that_is_cut_short_says_so_and_exits_with_2() {
     let (code, stderr) = code_and_stderr(child);
     assert!(code == 2 && stderr.contains(&format!("Not read: {topic}-0")), "{stderr}");
 }
+
+#[test]
+#[ignore = "needs Kafka"]
+fn following_a_quiet_topic_ends_when_its_pipe_closes() {
+    let kafka = Kafka::shared();
+    let topic = kafka.topic(1);
+    kafka.produce(&topic, [Message::new("only")]);
+    let (child, stdout) = start_undrained(&kafka, &["read", &topic, "-f"]);
+    drop(stdout);
+    assert_eq!(code_and_stderr(child), (0, String::new()));
+}

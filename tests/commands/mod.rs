@@ -2,9 +2,11 @@
 
 mod follow;
 mod harm;
+mod layouts;
 mod options;
 mod output;
 mod read;
+mod search;
 mod send;
 mod send_lines;
 mod topics;

@@ -9,7 +9,7 @@ use super::time_of;
 use crate::support::{Kafka, Message, Ottla};
 
 /// What a terminal receives.
-fn on_terminal(ottla: &Ottla, arguments: &[&str]) -> String {
+pub fn on_terminal(ottla: &Ottla, arguments: &[&str]) -> String {
     let pty = native_pty_system().openpty(PtySize::default()).unwrap();
     let mut child = pty.slave.spawn_command(ottla.pty_command(arguments)).unwrap();
     drop(pty.slave);
