@@ -88,22 +88,23 @@ impl Expr {
         verdict
     }
 
-    /// Visits what the expression wants found in a record, or with `wanted` false, absent.
-    pub fn visit_needles(&self, wanted: bool, visit: &mut impl FnMut(&Needle)) {
+    /// Visits the conditions that the expression wants to hold, or with `wanted` false, to fail.
+    pub fn visit_conditions(&self, wanted: bool, visit: &mut impl FnMut(&Condition)) {
         match self {
             Self::All(terms) | Self::Any(terms) => {
                 for term in terms {
-                    term.visit_needles(wanted, visit);
+                    term.visit_conditions(wanted, visit);
                 }
             }
-            Self::Not(term) => term.visit_needles(!wanted, visit),
-            Self::Is(condition) => condition.needle().filter(|_| wanted).into_iter().for_each(visit),
+            Self::Not(term) => term.visit_conditions(!wanted, visit),
+            Self::Is(condition) if wanted => visit(condition),
+            Self::Is(_) => {}
         }
     }
 }
 
 impl Condition {
-    fn needle(&self) -> Option<&Needle> {
+    pub fn needle(&self) -> Option<&Needle> {
         let predicate = match self {
             Self::Text(needle) => return Some(needle),
             Self::Within(..) | Self::Topic(_) => return None,

@@ -20,7 +20,7 @@ pub struct Matcher {
 
 impl Matcher {
     pub(super) fn new(expr: Expr, decoder: Decoder) -> Self {
-        Self { expr, tester: Tester { decoder, scratch: Vec::new() } }
+        Self { expr, tester: Tester::new(decoder) }
     }
 
     #[inline]
@@ -44,16 +44,20 @@ impl Matcher {
     }
 }
 
-struct Tester {
+pub(super) struct Tester {
     decoder: Decoder,
     /// Holds text with its escapes undone.
     scratch: Vec<u8>,
 }
 
 impl Tester {
+    pub fn new(decoder: Decoder) -> Self {
+        Self { decoder, scratch: Vec::new() }
+    }
+
     /// Whether `condition` holds; `None` for a field test that the prefilter lets through.
     #[inline]
-    fn glance(&mut self, condition: &Condition, record: &RecordRef<'_>) -> Option<bool> {
+    pub fn glance(&mut self, condition: &Condition, record: &RecordRef<'_>) -> Option<bool> {
         Some(match condition {
             Condition::Within(measure, range) => {
                 measure.of(record).is_some_and(|n| range.contains(&n.into()))
@@ -100,7 +104,7 @@ impl Tester {
         passes
     }
 
-    fn value_passes(&mut self, value: &str, predicate: &Predicate) -> bool {
+    pub fn value_passes(&mut self, value: &str, predicate: &Predicate) -> bool {
         match value.as_bytes() {
             [b'"', escaped @ .., b'"'] => {
                 predicate.accepts(Found::Text(json::unescape(escaped, &mut self.scratch)))
@@ -127,7 +131,7 @@ fn headers_hold(needle: &Needle, record: &RecordRef<'_>) -> bool {
 }
 
 /// A binary header that is shown with an integer reading is compared with numbers by that reading.
-fn header_passes(value: Option<&[u8]>, predicate: &Predicate) -> bool {
+pub(super) fn header_passes(value: Option<&[u8]>, predicate: &Predicate) -> bool {
     match value.filter(|_| predicate.is_numeric()).and_then(codec::header_integer) {
         Some(integer) => predicate.accepts(Found::Json(itoa::Buffer::new().format(integer).as_bytes())),
         None => predicate.accepts(value.map_or(Found::Absent, Found::Text)),

@@ -3,9 +3,11 @@
 //! The lexer decides what each piece of a query is, the parser builds an expression of them, and
 //! the matcher and the planner's limits are two readings of that expression.
 
+mod complete;
 mod decimal;
 mod expr;
 mod field;
+mod hits;
 mod lexer;
 mod limits;
 mod literal;
@@ -20,15 +22,19 @@ mod properties;
 mod subject;
 #[cfg(test)]
 mod tests;
+mod vocabulary;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use complete::{Completions, complete};
 pub use field::{Field, FieldError, Row, Value};
+pub use hits::Hits;
 pub use lexer::{Kind, Lexeme, lex};
 pub use limits::Limits;
 pub use literal::quote;
 pub use matcher::Matcher;
+pub use vocabulary::Vocabulary;
 
 use self::expr::Expr;
 use crate::codec::Decoder;
@@ -44,6 +50,34 @@ pub struct SyntaxError {
     pub span: Range<usize>,
     /// One line that is safe to show.
     pub message: String,
+}
+
+impl SyntaxError {
+    /// The message without its advice on quoting, for where a key does that.
+    pub fn cause(&self) -> &str {
+        self.message.split_once(parser::OFFER).map_or(&self.message, |(cause, _)| cause)
+    }
+
+    /// Whether typing on at the end of `source` could mend it.
+    pub fn is_unfinished(&self, source: &str) -> bool {
+        let rest = source.get(self.span.start..).unwrap_or_default();
+        let is_open_quote = literal::Quoted::opens(rest) && literal::Quoted::read(rest).is_none();
+        self.message.starts_with("expected") && (is_open_quote || operator::Operator::is_begun(rest))
+            || self.span.end == source.len() && !rest.ends_with(')') && !self.message.contains(" at most ")
+    }
+}
+
+/// Puts ranges in order, and joins those that touch.
+pub fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let touches = next.start <= kept.end;
+        if touches {
+            kept.end = kept.end.max(next.end);
+        }
+        touches
+    });
+    ranges
 }
 
 /// A parsed query. The default one matches every record.
@@ -78,17 +112,12 @@ impl Query {
     /// other, and on character boundaries.
     pub fn highlights(&self, shown: &str) -> Vec<Range<usize>> {
         let mut ranges = Vec::new();
-        self.expr.visit_needles(true, &mut |needle| ranges.extend(needle.find_all(shown.as_bytes())));
-        ranges.retain(|range| shown.get(range.clone()).is_some_and(|found| !found.is_empty()));
-        ranges.sort_by_key(|range| range.start);
-        ranges.dedup_by(|next, kept| {
-            let touches = next.start <= kept.end;
-            if touches {
-                kept.end = kept.end.max(next.end);
-            }
-            touches
+        self.expr.visit_conditions(true, &mut |condition| {
+            ranges
+                .extend(condition.needle().into_iter().flat_map(|needle| needle.find_all(shown.as_bytes())));
         });
-        ranges
+        ranges.retain(|range| shown.get(range.clone()).is_some_and(|found| !found.is_empty()));
+        merged(ranges)
     }
 
     pub fn limits(&self) -> Limits {

@@ -60,6 +60,11 @@ impl Operator {
         })
     }
 
+    /// Whether `text` is the beginning of an operator of words.
+    pub fn is_begun(text: &str) -> bool {
+        PHRASES.iter().any(|(phrase, _)| phrase.starts_with(&text.to_ascii_lowercase()))
+    }
+
     pub fn read_symbol(text: &str) -> Option<(Self, usize)> {
         SYMBOLS
             .iter()

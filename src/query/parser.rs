@@ -21,6 +21,8 @@ const MAX_REGEXES: usize = 16;
 /// A longer query is not repeated in the offer to search for it as text.
 const MAX_OFFER_CELLS: usize = 100;
 
+pub const OFFER: &str = "; to search for this as text, ";
+
 type Span = Range<usize>;
 type Parsed<T> = Result<T, SyntaxError>;
 
@@ -32,7 +34,7 @@ pub fn parse(source: &str, clock: &Clock) -> Parsed<Expr> {
     let lexemes = lex(source);
     let mut parser = Parser { source, clock, rest: &lexemes, regexes: 0 };
     parser.query().map_err(|error| {
-        let message = format!("{}; to search for this as text, {}", error.message, offer(source));
+        let message = format!("{}{OFFER}{}", error.message, offer(source));
         fault(&error.span, escape(&message))
     })
 }

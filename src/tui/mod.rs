@@ -19,6 +19,7 @@ mod compose;
 mod detail;
 mod dialogs;
 mod groups;
+mod search_bar;
 pub mod stream;
 mod topics;
 

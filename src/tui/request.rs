@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::config::queries::{History, NamedQueries};
 use crate::engine::lag::{Board, Focus};
 use crate::engine::{
     Coverage, Cursors, Direction, Edge, Failure, Link, Live, PageSize, Receipt, Source, Step, TopicInfo,
@@ -22,8 +23,26 @@ pub enum Request {
     /// Has no slot: a write is never cancelled, and always reports its outcome.
     Write(Write),
     Copy(String),
+    Keep(Keep),
     /// Names the groups in sight, which are sampled more often than the others.
     FocusGroups(Focus),
+}
+
+/// Work on the queries that the user keeps.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Keep {
+    Load,
+    Remember(String),
+    Name { name: String, query: String },
+    Forget(String),
+}
+
+/// What the files hold now, as far as they were read.
+#[derive(Default)]
+pub struct Kept {
+    pub history: Option<History>,
+    pub named: Option<NamedQueries>,
+    pub notice: Option<Notice>,
 }
 
 /// A place for one job at a time.
@@ -127,6 +146,7 @@ pub enum Reply {
         record: Record,
         path: PathBuf,
     },
+    Kept(Kept),
     Notice(Notice),
 }
 

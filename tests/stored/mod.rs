@@ -80,7 +80,7 @@ fn writers_at_once_lose_nothing() {
         for writer in 0..4 {
             let store = &store;
             scope.spawn(move || {
-                (0..10).for_each(|n| drop(remember(store, &format!("{writer} {n}")).unwrap()))
+                (0..10).for_each(|n| drop(remember(store, &format!("{writer} {n}")).unwrap()));
             });
         }
     });

@@ -3,17 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::leads::Trace;
+use super::searching::Naming;
 use super::{App, Pane};
 use crate::codec::{Body, Part};
-use crate::query::Query;
 use crate::record::Record;
 use crate::time::Point;
 use crate::tui::dialogs::{Answer, Dialog, Help, Item, Picker, Prompt};
 use crate::tui::keys::{self, Action, Binding, Context, Tab};
 use crate::tui::request::{Request, Write};
 
-const SEARCH_ADVICE: &str = "Text in a key, a value or a header; lower case matches any case.\n\
-    Or a query: key = cust-42   .amount > 990   time >= -15m";
 const JUMP_ADVICE: &str = "A time: 15m (ago), 09:00, 2027-01-02 09:00. Or start, or end.\n\
     An offset: 1200 in each partition, 2@1200 in partition 2 alone.";
 
@@ -21,7 +19,7 @@ const JUMP_ADVICE: &str = "A time: 15m (ago), 09:00, 2027-01-02 09:00. Or start,
 pub enum Purpose {
     Nothing,
     Run(Vec<&'static Binding>),
-    Search,
+    Naming(Naming),
     Find,
     Jump,
     Partitions(Vec<i32>),
@@ -34,6 +32,9 @@ pub enum Purpose {
 
 impl App {
     pub(super) fn act_in_dialog(&mut self, action: Action) {
+        if self.act_in_search_bar(action) {
+            return;
+        }
         let area = self.area;
         let Some(answer) = self.dialogs.last_mut().and_then(|(dialog, _)| dialog.act(action, area)) else {
             return;
@@ -48,10 +49,7 @@ impl App {
     fn take_answer(&mut self, purpose: &Purpose, answer: Answer) -> Result<(), String> {
         match (purpose, answer) {
             (Purpose::Run(bindings), Answer::Items(chosen)) => self.run(bindings[chosen[0]]),
-            (Purpose::Search, Answer::Text(text)) => {
-                let query = Query::parse(&text, &self.effects.clock).map_err(|error| error.to_string())?;
-                self.refine(Point::End, |source| source.query = query);
-            }
+            (Purpose::Naming(naming), answer) => self.take_naming_answer(naming, answer)?,
             (Purpose::Find, Answer::Text(text)) => {
                 self.detail.find(&text, self.layout().area(Pane::Detail), &mut self.effects)?;
             }
@@ -120,12 +118,6 @@ impl App {
         }
         self.settle();
         self.act(binding.action);
-    }
-
-    pub(super) fn ask_for_query(&mut self) {
-        let source = self.stream.source();
-        let title = format!("Search {}", source.topics.join(", "));
-        self.prompt(Prompt::new(title, source.query.source(), SEARCH_ADVICE), Purpose::Search);
     }
 
     pub(super) fn ask_what_to_find(&mut self) {

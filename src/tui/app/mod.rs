@@ -10,6 +10,7 @@ mod input;
 mod layout;
 mod leads;
 mod replies;
+mod searching;
 mod terms;
 mod trail;
 
@@ -18,6 +19,7 @@ use ratatui::layout::Rect;
 
 use self::asking::Purpose;
 use self::layout::Pane;
+use self::searching::Searches;
 use self::trail::Place;
 use super::Start;
 use super::compose::Composer;
@@ -72,6 +74,7 @@ pub struct App {
     dialogs: Vec<(Dialog, Purpose)>,
     /// A query from the command line, waiting for the user to choose a topic.
     pending_query: Option<Query>,
+    searches: Searches,
     has_quit: bool,
 }
 
@@ -99,6 +102,7 @@ impl App {
             groups_in_sight: Focus::new(),
             dialogs: Vec::new(),
             pending_query: query,
+            searches: Searches::default(),
             has_quit: false,
         };
         if !start.topics.is_empty() {

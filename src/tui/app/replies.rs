@@ -33,6 +33,7 @@ impl App {
             Reply::Stream(side, flow) => self.stream.receive(side, flow, &mut self.effects),
             Reply::Sent(outcome) => self.receive_outcome(outcome),
             Reply::FileExists { record, path } => self.ask_whether_to_replace(record, path),
+            Reply::Kept(kept) => self.receive_kept(kept),
             Reply::Notice(notice) => self.effects.notice = Some(notice),
         }
     }

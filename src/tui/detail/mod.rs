@@ -2,6 +2,7 @@
 //! or hex.
 
 mod document;
+mod hits;
 mod spot;
 mod view;
 

@@ -5,9 +5,9 @@ use std::ops::Range;
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-use super::Detail;
 use super::document::{Document, Role, Row};
-use crate::query::Query;
+use super::{Detail, hits};
+use crate::query::{self, Query};
 use crate::tui::theme::Theme;
 use crate::tui::widgets::{Canvas, highlight};
 use crate::{text, time};
@@ -32,13 +32,14 @@ impl Detail {
         let facts = facts.into_iter().flatten().map(|fact| Span::styled(fact, theme.muted)).collect();
         canvas.title(&text::escape(&record.position().to_string()), facts);
 
+        let tested = hits::places(document, &query.hits(&record, &self.decoder));
         let visible = self.cursor.visible(rows.len(), canvas.height());
         for (y, index) in visible.clone().enumerate() {
             let row = &rows[index];
             if canvas.focused && index == self.cursor.index {
                 canvas.select(y);
             }
-            let mut spans = self.spans(document, row, query, theme);
+            let mut spans = self.spans(document, row, query, &tested, theme);
             if let Some(timestamp) = record.timestamp.filter(|_| row.line == 0) {
                 spans.push(Span::styled(format!(" · {}", age(canvas.clock.now, timestamp)), theme.muted));
             }
@@ -47,7 +48,14 @@ impl Detail {
         canvas.scrollbar(&visible, rows.len());
     }
 
-    fn spans(&self, document: &Document, row: &Row, query: &Query, theme: &Theme) -> Vec<Span<'static>> {
+    fn spans(
+        &self,
+        document: &Document,
+        row: &Row,
+        query: &Query,
+        tested: &[Range<usize>],
+        theme: &Theme,
+    ) -> Vec<Span<'static>> {
         let (text, line) = (&document.text, &document.lines[row.line]);
         let start =
             text.floor_char_boundary(row.range.start.saturating_sub(HIT_REACH)).max(line.range().start);
@@ -57,7 +65,11 @@ impl Detail {
             None if row.line == 0 => Vec::new(),
             None => query.highlights(around),
         };
-        let hits: Vec<_> = hits.iter().map(|hit| start + hit.start..start + hit.end).collect();
+        let found = hits.iter().map(|hit| start + hit.start..start + hit.end);
+        let is_shown = |hit: &&Range<usize>| {
+            self.sought.is_none() && hit.start < row.range.end && hit.end > row.range.start
+        };
+        let hits = query::merged(found.chain(tested.iter().filter(is_shown).cloned()).collect());
         let mut spans = vec![Span::raw(" ".repeat(row.indent))];
         for (part, role) in
             [line.label.clone(), line.value.clone(), (line.value.0.end..line.end, Role::Muted)]

@@ -12,6 +12,7 @@ pub use self::help::Help;
 pub use self::picker::{Item, Picker};
 pub use self::prompt::Prompt;
 use super::keys::{self, Action, Context};
+use super::search_bar::SearchBar;
 use super::widgets::{Canvas, Field, inside, wrap};
 use crate::text;
 
@@ -26,6 +27,7 @@ pub enum Dialog {
         question: String,
     },
     Help(Help),
+    Search(Box<SearchBar>),
 }
 
 pub enum Answer {
@@ -41,6 +43,7 @@ impl Dialog {
         match self {
             Self::Picker(picker) if picker.is_checklist() => &[Context::Checklist, Context::Typing],
             Self::Prompt(_) | Self::Picker(_) => &[Context::Typing],
+            Self::Search(_) => &[Context::SearchBar],
             Self::Confirm { .. } => &[Context::Confirm],
             Self::Help(_) => &[Context::Help, Context::Lists],
         }
@@ -63,6 +66,7 @@ impl Dialog {
     pub fn edit(&mut self, edit: impl FnOnce(&mut Field) -> bool) {
         match self {
             Self::Prompt(prompt) => prompt.edit(edit),
+            Self::Search(bar) => bar.edit(edit),
             Self::Picker(picker) => picker.edit(edit),
             Self::Confirm { .. } | Self::Help(_) => {}
         }
@@ -72,6 +76,7 @@ impl Dialog {
     pub fn frame(&self, screen: Rect) -> Rect {
         let width = match self {
             Self::Help(_) => Help::WIDTH.min(screen.width),
+            Self::Search(_) => screen.width,
             _ => WIDTH.min(screen.width.saturating_sub(4)),
         };
         let text_width = usize::from(width.saturating_sub(4));
@@ -79,6 +84,7 @@ impl Dialog {
             Self::Prompt(prompt) => (screen.height / 6, prompt.height(text_width)),
             Self::Picker(picker) => (screen.height / 6, picker.height()),
             Self::Confirm { question, .. } => (screen.height / 4, wrap(question, text_width).len() + 2),
+            Self::Search(_) => (1, SearchBar::HEIGHT),
             Self::Help(help) => (1, help.height(text_width)),
         };
         let height = (rows + 2).min(screen.height.saturating_sub(top + 1).into()) as u16;
@@ -101,6 +107,7 @@ impl Dialog {
         match self {
             Self::Prompt(prompt) => prompt.draw(canvas),
             Self::Picker(picker) => picker.draw(canvas),
+            Self::Search(bar) => bar.draw(canvas),
             Self::Help(help) => help.draw(canvas),
             Self::Confirm { title, question } => {
                 canvas.title(title, Vec::new());

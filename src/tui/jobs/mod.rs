@@ -2,6 +2,7 @@
 //! cancelled job is dropped.
 
 mod clipboard;
+mod keep;
 mod stream;
 mod topics;
 mod write;
@@ -16,6 +17,7 @@ use tokio::sync::{mpsc, watch};
 
 use self::clipboard::Clipboard;
 use super::request::{Job, Notice, Reply, Request, Slot};
+use crate::config::store::Store;
 use crate::engine::{Cancel, Engine, lag};
 
 /// A reply holds about a mebibyte of records at most, so this bounds the bytes on their way.
@@ -88,6 +90,9 @@ impl Jobs {
             Request::Write(write) => {
                 self.spawn(None, Cancel::default(), |worker| worker.reply(write::run(&worker.engine, write)));
             }
+            Request::Keep(keep) => self.spawn(None, Cancel::default(), |worker| {
+                worker.reply(Reply::Kept(keep::run(&Store::from_environment(), keep)))
+            }),
             Request::FocusGroups(groups) => drop(self.groups_in_sight.send_replace(groups)),
             Request::Copy(text) => self.clipboard.copy(text)?,
         }

@@ -37,6 +37,9 @@ pub enum Action {
     ShowInternal,
 
     Search,
+    SearchAsText,
+    NameQuery,
+    PickQuery,
     Jump,
     Follow,
     ChoosePartitions,
@@ -83,6 +86,7 @@ pub enum Context {
     Detail,
     Groups,
     Compose,
+    SearchBar,
     /// Any pane, while no text is being typed.
     Panes,
     /// Whatever scrolls, while no text is being typed.

@@ -65,6 +65,18 @@ const COMPOSE: &[Row] = &[
     (A::Back, "esc", "close", "Close the form and keep the draft"),
 ];
 
+const SEARCH_BAR: &[Row] = &[
+    (A::Enter, "enter", "search", "Run the query"),
+    (A::Next, "tab", "", "Complete, or go to the next completion"),
+    (A::Previous, "backtab", "", "Go to the previous completion"),
+    (A::Move(Move::Up), "up ctrl-p", "history", "Show an earlier query"),
+    (A::Move(Move::Down), "down ctrl-n", "", "Show a later query"),
+    (A::SearchAsText, "ctrl-t", "as text", "Search for all that is typed as text"),
+    (A::NameQuery, "ctrl-s", "save", "Save the query under a name"),
+    (A::PickQuery, "ctrl-o", "named", "Run or delete a named query"),
+    (A::Back, "esc", "close", "Close the bar and keep the results"),
+];
+
 const PANES: &[Row] = &[
     (A::Back, "esc", "", "Go back, or cancel a search"),
     (A::Next, "tab", "pane", "Go to the next pane"),
@@ -112,6 +124,7 @@ const SECTIONS: &[(Context, &str, &[Row])] = &[
     (Context::Records, "Records", RECORDS),
     (Context::Detail, "Record detail", DETAIL),
     (Context::Groups, "Groups", GROUPS),
+    (Context::SearchBar, "Search bar", SEARCH_BAR),
     (Context::Compose, "Compose form", COMPOSE),
     (Context::Panes, "Every pane", PANES),
     (Context::Lists, "Moving", LISTS),

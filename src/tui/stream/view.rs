@@ -6,10 +6,10 @@ use ratatui::text::Span;
 use super::Stream;
 use crate::codec::{self, Part};
 use crate::record::Record;
-use crate::text;
 use crate::time::Clock;
 use crate::tui::request::Side;
 use crate::tui::widgets::{Canvas, Column, Table, highlight};
+use crate::{query, text};
 
 /// Below this width the offset and the milliseconds give way to the key and the value.
 const ROOMY: usize = 72;
@@ -113,7 +113,9 @@ impl Stream {
         };
         let line =
             codec::preview(&self.source.decoder, &record, part, if self.is_search() { REACH } else { width });
-        let hits = self.source.query.highlights(&line);
+        let query = &self.source.query;
+        let tested = query.hits(&record, &self.source.decoder).within(part, &line);
+        let hits = query::merged([query.highlights(&line), tested].concat());
         // A hit that would be cut off is brought into view, with a little of what leads up to it.
         let hidden = hits.first().filter(|hit| part == Part::Value && text::width(&line[..hit.end]) >= width);
         let start = hidden.map_or(0, |hit| line.floor_char_boundary(hit.start.saturating_sub(width / 3)));

@@ -1,5 +1,7 @@
 //! A text field of one line or many.
 
+use std::ops::Range;
+
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -52,6 +54,29 @@ impl Field {
 
     pub fn is_empty(&self) -> bool {
         self.editor.is_empty()
+    }
+
+    /// The cursor's byte in a one-line field.
+    pub fn cursor(&self) -> usize {
+        self.byte_at(self.editor.cursor().1)
+    }
+
+    /// The selected bytes of a one-line field.
+    pub fn selection(&self) -> Range<usize> {
+        self.editor.selection_range().map_or(0..0, |(start, end)| self.byte_at(start.1)..self.byte_at(end.1))
+    }
+
+    fn byte_at(&self, column: usize) -> usize {
+        self.editor.lines()[0].chars().take(column).map(char::len_utf8).sum()
+    }
+
+    /// Puts `text` in place of what lies between byte `start` and the cursor of a one-line field.
+    pub fn replace_to_cursor(&mut self, start: usize, text: &str) {
+        self.editor.cancel_selection();
+        for _ in 0..self.editor.lines()[0][start..self.cursor()].chars().count() {
+            self.editor.delete_char();
+        }
+        self.editor.insert_str(text);
     }
 
     pub fn is_on_first_row(&self) -> bool {
