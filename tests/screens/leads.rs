@@ -18,11 +18,11 @@ fn escape_retraces_every_step_to_the_same_screen() {
     let mut driver = Driver::shop(&["orders"]);
     driver.keys("/ORD-101<enter>kkk");
     let mut screens = Vec::new();
-    for (keys, sight) in [("K", "key cust-2"), ("a", "around orders-"), ("=", ".items[*].sku = \"A\"")] {
+    for (keys, sight) in [("K", "› key cust-"), ("a", "around orders-"), ("=", ".items[*].sku = \"A\"")] {
         // The last step starts from a field, far down the detail.
         driver.keys(if keys == "=" { "l/sku<enter><esc>" } else { "k" });
         screens.push(driver.screen());
-        driver.keys(keys).shows(sight.trim_end_matches("2")).shows("Esc back");
+        driver.keys(keys).shows(sight).shows("Esc back");
     }
     // With the cluster silent, whatever comes back was not read again.
     driver.frozen = true;
@@ -40,7 +40,9 @@ fn a_search_left_halfway_reads_on_without_a_gap_or_a_repeat() {
     driver.frozen = true;
     driver.keys("/ORD<enter>");
     (0..4).for_each(|_| _ = driver.step());
-    driver.keys("a<esc>").shows("10 matches so far").frozen = false;
+    driver.keys("a<esc>").shows("10 matches so far").shows("22%");
+    (0..2).for_each(|_| _ = driver.step());
+    driver.shows("30%").frozen = false;
     driver.settle().shows("✓ complete").shows("40 matches").shows("ORD-1039");
 }
 

@@ -86,7 +86,11 @@ impl Stream {
                     value.map_or(cell("–", theme.muted), |value| cell(&value.text(canvas.clock), style))
                 })
                 .collect();
-            let heading = cell(field.title().strip_prefix("header.").unwrap_or(field.title()), theme.muted);
+            // The end of a long path says the most.
+            let title = field.title();
+            let ends = title.match_indices('.').map(|(dot, _)| &title[dot + 1..]);
+            let fitting = std::iter::once(title).chain(ends).find(|end| text::width(end) <= most);
+            let heading = cell(fitting.unwrap_or(title), theme.muted);
             let width = cells.iter().map(Span::width).fold(heading.width(), usize::max);
             let layout = if is_numeric { Column::right("", width) } else { Column::left("", width) };
             FieldColumn { layout, heading, cells }

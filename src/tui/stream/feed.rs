@@ -52,6 +52,13 @@ pub(super) struct Report {
 }
 
 impl Report {
+    /// A plan that reads on has only the rest to cover, so what it leaves out counts as done.
+    fn advance(&mut self, side: Side, plan: Progress) {
+        let progress = &mut self.progress[side as usize];
+        let done = progress.total.saturating_sub(plan.total);
+        *progress = Progress { covered: plan.covered + done, total: plan.total + done, ..plan };
+    }
+
     pub fn troubles(&self) -> impl Iterator<Item = &Gap> {
         self.gaps
             .values()
@@ -138,14 +145,14 @@ impl Stream {
         {
             self.selection = Selection::At(first.position());
         }
-        self.report.progress[side as usize] = step.progress;
+        self.report.advance(side, step.progress);
         self.window.extend(side, step.records, step.cursors);
         self.window.set_early(side, step.early);
         self.make_room(effects);
     }
 
     fn page_ended(&mut self, side: Side, coverage: Coverage, effects: &mut Effects) {
-        self.report.progress[side as usize] = coverage.progress;
+        self.report.advance(side, coverage.progress);
         self.report.gaps.extend(coverage.gaps.into_iter().map(|gap| (gap.partition.clone(), gap)));
         if coverage.ending == Ending::Limited {
             self.feeds[side as usize] = Feed::Parked;
@@ -214,7 +221,7 @@ impl Stream {
         let page = if self.is_search() { SEARCH_PAGE } else { BROWSE_PAGE };
         // A page must not push the one before it out of the window.
         let page = PageSize { records: page.records.min(self.capacity.rows.div_ceil(4)), ..page };
-        self.report.scanned_otherwise += std::mem::take(&mut self.report.progress[side as usize]).scanned;
+        self.report.scanned_otherwise += std::mem::take(&mut self.report.progress[side as usize].scanned);
         self.feeds[side as usize] = Feed::Reading;
         effects.start(Job::Page(Paging { source: self.source.clone(), side, from, size: page, delay }));
     }
