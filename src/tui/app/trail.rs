@@ -10,11 +10,11 @@ const MOST_PLACES: usize = 32;
 
 /// The bytes of records that the latest place keeps. Each before it keeps half as many, down to
 /// the least, and reads the others again when they are scrolled to.
-const LATEST_BYTES: usize = 16 << 20;
-const LEAST_BYTES: usize = 512 << 10;
+const LATEST_BYTES: usize = 8 << 20;
+const LEAST_BYTES: usize = 256 << 10;
 
 /// Records too large to trim can pass this, and then the earliest places are forgotten.
-const MOST_BYTES: usize = 64 << 20;
+const MOST_BYTES: usize = 24 << 20;
 
 pub struct Place {
     stream: Stream,
