@@ -11,6 +11,8 @@ mod hits;
 mod lexer;
 mod limits;
 mod literal;
+#[cfg(test)]
+mod manual;
 mod matcher;
 mod needle;
 mod operator;

@@ -6,4 +6,5 @@ mod composing;
 mod driver;
 mod leads;
 mod looks;
+mod search_bar;
 mod window;

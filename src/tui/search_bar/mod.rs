@@ -130,6 +130,10 @@ impl SearchBar {
         self.field.replace_to_cursor(self.completions.start, &self.completions.choices[chosen]);
         (self.chosen, self.recalled) = (Some(chosen), None);
         self.check();
+        if count == 1 {
+            // There is nothing to step through, so the next key can go on from here.
+            self.suggest();
+        }
     }
 
     fn recall_older(&mut self) {
