@@ -1,9 +1,10 @@
 //! Filling topics, timing commands and printing rows.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::process::{Command, Stdio};
 use std::time::Instant;
+
+use parking_lot::Mutex;
 
 const RUNS: usize = 5;
 /// A command is not run again once its runs have taken this many seconds.
@@ -50,7 +51,8 @@ pub struct Bench {
     pub brokers: String,
     records: u64,
     filters: Vec<String>,
-    timings: RefCell<HashMap<String, Timing>>,
+    timings: Mutex<HashMap<String, Timing>>,
+    scratch: tempfile::TempDir,
 }
 
 impl Bench {
@@ -58,7 +60,7 @@ impl Bench {
         println!(
             "| Area | Work | Ottla | Baseline | Its time | Result | Goal |\n|---|---|---|---|---|---|---|"
         );
-        Self { brokers, records, filters, timings: RefCell::default() }
+        Self { brokers, records, filters, timings: Mutex::default(), scratch: tempfile::tempdir().unwrap() }
     }
 
     /// The usual data.
@@ -79,6 +81,22 @@ impl Bench {
         topic
     }
 
+    /// A new, empty topic of 6 partitions.
+    pub fn scratch_topic(&self) -> String {
+        let topic = format!("bench-scratch-{:x}", fastrand::u64(..));
+        self.shell(&format!("ottla topic create {topic} --partitions 6 2>&1"));
+        topic
+    }
+
+    /// The path of a million of the usual orders, as lines of `KEY|VALUE`.
+    pub fn orders_file(&self) -> String {
+        let (path, topic) = (self.scratch.path().join("orders"), self.topic(self.orders("lz4")));
+        if !path.exists() {
+            self.shell(&format!("kcat_tuned -t {topic} -c 1000000 -K '|' >{}", path.display()));
+        }
+        path.display().to_string()
+    }
+
     /// Runs a command line in which `ottla`, `kcat`, `kcat_tuned` and `ceiling` are aimed at the broker.
     pub fn shell(&self, line: &str) -> String {
         self.execute(line).answer.unwrap()
@@ -86,11 +104,7 @@ impl Bench {
 
     /// The median of a command line's runs. One that several rows use is timed once.
     pub fn time(&self, line: &str) -> Timing {
-        self.timings
-            .borrow_mut()
-            .entry(line.to_owned())
-            .or_insert_with(|| median(|| self.execute(line)))
-            .clone()
+        self.timings.lock().entry(line.to_owned()).or_insert_with(|| median(|| self.execute(line))).clone()
     }
 
     /// Prints a row, if it is wanted. `measure` gives Ottla's timing and then the baseline's.
@@ -110,7 +124,8 @@ impl Bench {
             assert_eq!(our_answer, their_answer, "{work}: Ottla and {baseline} disagree");
         }
         let ratio = ours.seconds / theirs.seconds;
-        let (faster, share) = (format!("{:.1}× as fast", 1.0 / ratio), format!("{ratio:.2}× its time"));
+        let digits = if ratio < 0.1 { 3 } else { 2 };
+        let (faster, share) = (format!("{:.1}× as fast", 1.0 / ratio), format!("{ratio:.digits$}× its time"));
         let (result, goal) = match goal {
             Goal::Faster(times) => (faster, verdict(&format!("{times}×"), ratio <= 1.0 / times)),
             Goal::Within(times) => (share, verdict(&format!("≤ {times}×"), ratio <= times)),
@@ -122,12 +137,15 @@ impl Bench {
 
     /// Prints a row for a process's peak memory, if it is wanted.
     pub fn weigh(&self, work: &str, limit: f64, measure: impl FnOnce() -> Timing) {
-        if self.wants("Memory", work) {
-            let used = measure().mebibytes;
-            println!(
-                "| Memory | {work} | {used:.0} MiB | | | | {} |",
-                verdict(&format!("{limit} MiB"), used <= limit)
-            );
+        self.gauge("Memory", work, (limit, " MiB"), || measure().mebibytes);
+    }
+
+    /// Prints a row for a figure that has a limit and no baseline, if it is wanted.
+    pub fn gauge(&self, area: &str, work: &str, (limit, unit): (f64, &str), measure: impl FnOnce() -> f64) {
+        if self.wants(area, work) {
+            let figure = measure();
+            let goal = verdict(&format!("≤ {limit}{unit}"), figure <= limit);
+            println!("| {area} | {work} | {figure:.1}{unit} | | | | {goal} |");
         }
     }
 

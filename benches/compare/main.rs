@@ -5,6 +5,8 @@
 
 mod bench;
 mod ceiling;
+mod explorer;
+mod screen;
 mod search;
 
 use clap::Parser;
@@ -39,4 +41,5 @@ fn main() {
     }
     let bench = Bench::new(args.brokers, args.records, args.filters);
     search::run(&bench);
+    explorer::run(&bench);
 }

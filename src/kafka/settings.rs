@@ -108,7 +108,8 @@ pub(super) fn reader(connection: &Connection, fetch: Fetch, isolation: Isolation
     settings.default("queued.max.messages.kbytes", "8192");
     settings.default("fetch.queue.backoff.ms", "1");
     settings.default("fetch.error.backoff.ms", "100");
-    settings.0.remove("message.max.bytes");
+    // To a reader this is no limit, but the least that it allocates to unpack each lz4 batch.
+    settings.force("message.max.bytes", "1024");
     settings.force("fetch.wait.max.ms", wait_ms);
     settings.force("fetch.min.bytes", "1");
     settings.force("enable.auto.commit", "false");
