@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::sample::Standing;
-use super::{Assessment, GroupDescription, Member, Rates, Sample, Verdict};
+use super::{Assessment, GroupDescription, Member, Rates, Sample, Timeline, Verdict};
 use crate::engine::{Bounds, Failure, FailureKind};
 use crate::record::Partition;
 
@@ -16,6 +16,7 @@ pub struct GroupLag {
     /// Those with a commit or an assignment, in order.
     pub partitions: Vec<PartitionLag>,
     pub summary: Summary,
+    pub timeline: Timeline,
     /// Why the last sample failed. Any partitions are then from an earlier one.
     pub failure: Option<Failure>,
 }
@@ -28,7 +29,7 @@ impl GroupLag {
         failure: Option<Failure>,
     ) -> Self {
         let summary = Summary::of(&partitions.iter().collect::<Vec<_>>(), failure.is_some());
-        Self { name, description, partitions, summary, failure }
+        Self { name, description, partitions, summary, timeline: Timeline::default(), failure }
     }
 
     /// The summary of the group's work on some topics, if it has any there.
@@ -74,6 +75,10 @@ pub struct PartitionLag {
     pub expired: Option<i64>,
     /// The age of the first unread record in milliseconds, and 0 when there is none.
     pub time_lag: Option<i64>,
+    /// The time lag comes from sampled end offsets, because the record may not be read.
+    pub estimated: bool,
+    /// Milliseconds until retention reaches unread records, if it is gaining on the group.
+    pub expires_in: Option<i64>,
     /// All that is unread lies behind an open transaction.
     pub held_back: bool,
     pub assessment: Assessment,
@@ -95,6 +100,8 @@ impl PartitionLag {
             lag: None,
             expired: None,
             time_lag: None,
+            estimated: false,
+            expires_in: None,
             held_back: false,
             assessment: verdict.into(),
             member: None,
@@ -139,12 +146,14 @@ impl PartitionLag {
 /// Several partitions as one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Summary {
-    /// The worst partition's.
+    /// The worst partition's, except that a total that is not growing is not falling behind.
     pub verdict: Verdict,
     /// The sum over the partitions whose commit is within the log.
     pub lag: Option<i64>,
     /// The longest, in milliseconds.
     pub time_lag: Option<i64>,
+    /// Some of the times are estimates.
+    pub estimated: bool,
     pub expired: i64,
     pub rates: Rates,
     /// Milliseconds until the slowest partition has caught up.
@@ -165,13 +174,16 @@ impl Summary {
         };
         let (held, open): (Vec<&PartitionLag>, _) = counted().partition(|row| row.held_back);
         let time_lag = open.iter().map(|row| row.time_lag).reduce(|a, b| Some(a?.max(b?))).flatten();
+        let rates = Rates { produced: rate(|rates| rates.produced), consumed: rate(|rates| rates.consumed) };
+        let holds_level = rates.produced.zip(rates.consumed).is_some_and(|(gained, read)| gained <= read);
         Self {
-            verdict,
+            verdict: if verdict == Verdict::FallingBehind && holds_level { Verdict::Behind } else { verdict },
+            estimated: rows.iter().any(|row| row.estimated),
             lag: counted().map(|row| row.lag).reduce(|a, b| Some(a? + b?)).flatten(),
             // A record in an open transaction cannot be read for its age, but it is not nothing.
             time_lag: time_lag.filter(|age| *age > 0 || held.is_empty()),
             expired: rows.iter().filter_map(|row| row.expired).sum(),
-            rates: Rates { produced: rate(|rates| rates.produced), consumed: rate(|rates| rates.consumed) },
+            rates,
             eta: rows
                 .iter()
                 .filter_map(|row| row.assessment.eta)
@@ -213,6 +225,21 @@ mod tests {
         assert_eq!(figures(&[&behind, &unknown]), (Verdict::Unknown, None, None));
         assert_eq!(figures(&[&behind, &row(0, 1, Next::Unknown)]), (Verdict::Behind, Some(9), None));
         assert_eq!(figures(&[&behind, &row(1000, 10, Next::Unknown)]), (Verdict::Ahead, Some(8), Some(600)));
+    }
+
+    #[test]
+    fn a_group_falls_behind_only_while_its_total_grows() {
+        let moving = |verdict, produced| PartitionLag {
+            assessment: Assessment {
+                verdict,
+                rates: Rates { produced: Some(produced), consumed: Some(10.0) },
+                eta: None,
+            },
+            ..row(0, 500, Next::Unknown)
+        };
+        let hot = moving(Verdict::FallingBehind, 12.0);
+        assert_eq!(figures(&[&hot, &moving(Verdict::CatchingUp, 3.0)]).0, Verdict::Behind);
+        assert_eq!(figures(&[&hot, &moving(Verdict::KeepingUp, 10.0)]).0, Verdict::FallingBehind);
     }
 
     #[test]

@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 
+use super::edges::Edges;
 use super::sample::{Next, Sample, Standing};
 use super::trend::{Commit, Trend, per_second};
 use super::{Assessment, Rates, Verdict};
@@ -28,6 +29,7 @@ pub struct History {
     /// The time and end offset of recent samples.
     ends: VecDeque<(i64, i64)>,
     trend: Trend,
+    edges: Edges,
     /// Since when records have waited with no commit.
     waiting_since: Option<i64>,
     /// The longest such wait that a commit ended. Time with nothing to read is no part of it.
@@ -46,6 +48,7 @@ impl History {
             latest: first,
             ends: VecDeque::new(),
             trend: Trend::default(),
+            edges: Edges::default(),
             waiting_since: None,
             longest_wait: 0,
             seen_committing: false,
@@ -65,6 +68,7 @@ impl History {
             return;
         }
         self.latest = sample;
+        self.edges.push(&previous, &sample);
         while self.ends.get(1).is_some_and(|(at, _)| sample.at - at >= RATE_WINDOW_MS) {
             self.ends.pop_front();
         }
@@ -126,6 +130,18 @@ impl History {
             _ => self.trend.rate(),
         };
         Assessment { verdict, rates: Rates { produced, consumed }, eta }
+    }
+
+    /// The age of the first unread record, going by the end offsets alone.
+    pub fn estimate_time_lag(&self) -> Option<i64> {
+        self.edges.age(&self.latest).filter(|_| self.latest.standing() == Standing::Waiting)
+    }
+
+    /// Milliseconds until retention takes unread records from a group that is losing ground.
+    pub fn expires_in(&self) -> Option<i64> {
+        let Assessment { verdict, rates, .. } = self.assess();
+        let is_losing = matches!(verdict, Verdict::FallingBehind | Verdict::Stopped | Verdict::Stalled);
+        self.edges.time_to_overtake(&self.latest, rates.consumed?).filter(|_| is_losing)
     }
 
     fn judge_waiting(&self) -> (Verdict, Option<i64>) {

@@ -10,6 +10,7 @@ use std::time::Instant;
 use super::coordinators::Coordinators;
 use super::firsts::Firsts;
 use super::logs::Logs;
+use super::retention::Retentions;
 use super::tracked::{Pass, Reading, Tracked};
 use super::{GroupDescription, GroupLag, GroupList, GroupState, PartitionLag};
 use crate::engine::{Cancel, Engine, Failure, FailureKind, PerPartition};
@@ -32,6 +33,7 @@ pub struct Sampler {
     groups: HashMap<Arc<str>, Tracked>,
     firsts: Firsts,
     logs: Logs,
+    retentions: Retentions,
 }
 
 impl Sampler {
@@ -46,6 +48,7 @@ impl Sampler {
             groups: HashMap::new(),
             firsts: Firsts::default(),
             logs: Logs::default(),
+            retentions: Retentions::default(),
         }
     }
 
@@ -86,9 +89,23 @@ impl Sampler {
                 (offset < bounds.stable).then_some((position, bounds.stable))
             };
             self.firsts.fetch(&self.engine, commits().filter_map(unread).collect(), at, cancel);
+            let earlier = names.iter().filter_map(|name| self.groups.get(name));
+            self.retentions.fetch(
+                &self.engine,
+                earlier.flat_map(|group| &group.latest.partitions),
+                at,
+                cancel,
+            );
         }
         cancel.check()?;
-        let pass = Pass { bounds: &bounds, firsts: &self.firsts, times, at, now: time::now() };
+        let pass = Pass {
+            bounds: &bounds,
+            firsts: &self.firsts,
+            retentions: &self.retentions,
+            times,
+            at,
+            now: time::now(),
+        };
         let mut groups = Vec::with_capacity(names.len());
         for (name, reading) in names.iter().zip(readings) {
             let tracked = self.groups.entry(name.clone()).or_insert_with(|| Tracked::new(name));

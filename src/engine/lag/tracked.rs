@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::firsts::Firsts;
-use super::{GroupDescription, GroupLag, GroupState, History, Next, PartitionLag, Sample, Times, Verdict};
+use super::retention::Retentions;
+use super::{
+    GroupDescription, GroupLag, GroupState, History, Moment, Next, PartitionLag, Sample, Times, Verdict,
+};
 use crate::engine::{Bounds, Failure, FailureKind, PerPartition};
 use crate::record::{Partition, Position};
 
@@ -23,6 +26,7 @@ pub(super) struct Tracked {
 pub(super) struct Pass<'a> {
     pub bounds: &'a PerPartition<Bounds>,
     pub firsts: &'a Firsts,
+    pub retentions: &'a Retentions,
     pub times: Times,
     /// The steady clock, and the system's.
     pub at: i64,
@@ -74,7 +78,18 @@ impl Tracked {
             Err(failure) if failure.kind == FailureKind::NotFound => (None, Vec::new(), Some(failure)),
             Err(failure) => (self.latest.description.clone(), self.latest.partitions.clone(), Some(failure)),
         };
-        self.latest = Arc::new(GroupLag::new(self.latest.name.clone(), description, rows, failure));
+        let mut group = GroupLag::new(self.latest.name.clone(), description, rows, failure);
+        group.timeline = self.latest.timeline.clone();
+        let fresh = Some(group.summary).filter(|summary| !summary.stale);
+        group.timeline.push(Moment {
+            at: pass.at,
+            lag: fresh.and_then(|summary| summary.lag),
+            rates: fresh.map(|summary| summary.rates).unwrap_or_default(),
+        });
+        if let (Some(before), Some(after)) = (&self.latest.description, &group.description) {
+            group.timeline.compare(before, after, pass.now);
+        }
+        self.latest = Arc::new(group);
     }
 
     fn rows(&mut self, reading: &Reading, pass: &Pass) -> Vec<PartitionLag> {
@@ -103,7 +118,17 @@ impl Tracked {
                         history.note_queued();
                     }
                     let row = PartitionLag::sampled(partition.clone(), &sample, history.assess(), pass.now);
-                    PartitionLag { time_failure, ..row }
+                    let is_denied = time_failure.as_ref().is_some_and(|why| why.kind == FailureKind::Denied);
+                    let estimate = history.estimate_time_lag().filter(|_| is_denied);
+                    let row = PartitionLag {
+                        time_lag: row.time_lag.or(estimate),
+                        estimated: estimate.is_some(),
+                        time_failure,
+                        ..row
+                    };
+                    let expires_in =
+                        history.expires_in().into_iter().chain(pass.retentions.time_left(&row)).min();
+                    PartitionLag { expires_in, ..row }
                 }
                 (Ok(None), Ok(bounds)) => PartitionLag {
                     bounds: Some(bounds),
@@ -149,8 +174,14 @@ mod tests {
             let bounds = [(still.clone(), log(50)), (moving.clone(), log(other_end(second)))].into();
             let commits = [(still.clone(), Ok(Some(1))), (moving.clone(), Ok(Some(second * 100)))].into();
             let firsts = Firsts::default();
-            let pass =
-                Pass { bounds: &bounds, firsts: &firsts, times: Times::Never, at: second * 1000, now: 0 };
+            let pass = Pass {
+                bounds: &bounds,
+                firsts: &firsts,
+                retentions: &Retentions::default(),
+                times: Times::Never,
+                at: second * 1000,
+                now: 0,
+            };
             tracked.update(Ok(Reading { description: Some(description.clone()), commits }), &pass);
             tracked.latest.partitions[0].verdict()
         };

@@ -12,6 +12,8 @@ const WINDOW_MS: i64 = 90_000;
 const FEWEST_KEPT: usize = 6;
 /// A backlog is watched for this long before it is called level or rising.
 const SETTLING_MS: i64 = 20_000;
+/// A lag that has been below its peak for this long is no longer rising.
+const EASING_MS: i64 = 6_000;
 /// A lag that the consumer clears in this many seconds is no backlog.
 const SLACK_SECONDS: f64 = 3.0;
 /// A change in lag below this share of what was consumed meanwhile is noise.
@@ -61,7 +63,8 @@ impl Trend {
         if last.least_lag as f64 <= self.rate().unwrap_or(0.0) * SLACK_SECONDS {
             (Verdict::KeepingUp, None)
         } else if settled && self.keeps_rising() {
-            (Verdict::FallingBehind, None)
+            // It may be the turn, or only the lull before the next burst.
+            (if self.is_easing(last) { Verdict::Behind } else { Verdict::FallingBehind }, None)
         } else if let Some(eta) = self.time_to_drain() {
             (Verdict::CatchingUp, Some(eta))
         } else if settled && (last.least_lag - first.most_lag) as f64 <= noise(first, last) {
@@ -84,6 +87,15 @@ impl Trend {
         let smaller_step = (middle.most_lag - early.most_lag).min(late.most_lag - middle.most_lag);
         significant(late.least_lag - early.most_lag, early, late)
             && smaller_step > (late.most_lag - early.most_lag) / 8
+    }
+
+    fn is_easing(&self, last: &Commit) -> bool {
+        let was_higher =
+            |commit: &Commit| commit.most_lag as f64 - last.most_lag as f64 > noise(commit, last);
+        let certainly = |commit: &Commit| commit.least_lag >= last.least_lag;
+        self.commits
+            .iter()
+            .any(|commit| last.at - commit.at >= EASING_MS && was_higher(commit) && certainly(commit))
     }
 
     /// Extends the fall of the lag since its peak, if there is one.

@@ -4,6 +4,7 @@
 
 mod call;
 mod commit;
+mod configs;
 pub mod groups;
 mod message;
 pub mod mock;

@@ -26,6 +26,9 @@ impl App {
         let layout = self.layout();
         let area = layout.area(self.focus);
         let taken = match (self.tab, self.focus) {
+            (Tab::Groups, _) if action == Action::Enter && self.groups.partition().is_some() => {
+                return self.show_unread();
+            }
             (Tab::Groups, _) => self.groups.act(action, layout.body),
             (_, Pane::Topics) => self.act_on_topics(action),
             (_, Pane::TopicGroups) => self.act_on_topic_groups(action),

@@ -33,9 +33,10 @@ impl App {
     }
 
     pub(super) fn pane_contexts(&self) -> &'static [Context] {
-        use Context::{Compose, Detail, Groups, Lists, Panes, Records, Topics, Typing};
+        use Context::{Compose, Detail, Groups, Lists, Panes, Partitions, Records, Topics, Typing};
         match (self.tab, self.focus) {
             (Tab::Groups, _) if self.groups.is_typing() => &[Typing],
+            (Tab::Groups, _) if self.groups.partition().is_some() => &[Partitions, Groups, Panes, Lists],
             (Tab::Groups, _) | (_, Pane::TopicGroups) => &[Groups, Panes, Lists],
             (_, Pane::Topics) if self.topics.is_filtering() => &[Typing],
             (_, Pane::Topics) => &[Topics, Panes, Lists],

@@ -85,7 +85,10 @@ impl App {
             Pane::Detail => stack(column, Pane::Records, Pane::Detail, column.height * 9 / 20 + 1),
             lower => stack(column, Pane::Records, lower, (column.height * 9 / 20 + 1).max(Composer::HEIGHT)),
         };
-        if body.width < TWO_COLUMNS {
+        // A group's records need their offsets in sight more than they need the topic list.
+        let is_for_group = self.stream.commit().is_some();
+        if body.width < TWO_COLUMNS || is_for_group && !matches!(self.focus, Pane::Topics | Pane::TopicGroups)
+        {
             return if matches!(self.focus, Pane::Topics | Pane::TopicGroups) {
                 left(body)
             } else {

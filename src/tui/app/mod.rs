@@ -13,6 +13,7 @@ mod replies;
 mod searching;
 mod terms;
 mod trail;
+mod unread;
 
 use crossterm::event::Event;
 use ratatui::layout::Rect;
@@ -169,6 +170,7 @@ impl App {
         let is_reading = self.focus == Pane::Detail;
         self.stream.hold(is_reading, &mut self.effects);
         self.detail.show(self.stream.selected(), &self.stream.source().decoder, layout.area(Pane::Detail));
+        self.track_commit();
         self.stream.set_crumbs(self.crumbs());
         if let Some((topic, at)) = self.stream.last_write() {
             self.topics.set_last_write(topic, at);
@@ -183,7 +185,11 @@ impl App {
             self.composer.open(topic);
         }
         let in_sight = match self.tab {
-            Tab::Topics => self.topic_groups.on_screen(layout.area(Pane::TopicGroups)),
+            Tab::Topics => {
+                let mut groups = self.topic_groups.on_screen(layout.area(Pane::TopicGroups));
+                groups.extend(self.stream.commit().map(|commit| commit.group.clone()));
+                groups
+            }
             Tab::Groups => self.groups.on_screen(layout.body),
         };
         if in_sight != self.groups_in_sight {

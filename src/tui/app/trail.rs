@@ -4,6 +4,7 @@ use super::{App, Pane};
 use crate::engine::Source;
 use crate::time::Point;
 use crate::tui::detail::Detail;
+use crate::tui::keys::Tab;
 use crate::tui::stream::Stream;
 
 const MOST_PLACES: usize = 32;
@@ -19,6 +20,7 @@ const MOST_BYTES: usize = 24 << 20;
 pub struct Place {
     stream: Stream,
     detail: Detail,
+    tab: Tab,
     focus: Pane,
     zoomed: bool,
 }
@@ -30,6 +32,7 @@ impl App {
         self.trail.push(Place {
             stream,
             detail: self.detail.set_aside(),
+            tab: self.tab,
             focus: self.focus,
             zoomed: self.zoomed,
         });
@@ -49,12 +52,16 @@ impl App {
         self.stream.return_to(place.stream, &mut self.effects);
         self.detail = place.detail;
         self.turn_to(place.focus);
-        self.zoomed = place.zoomed;
+        (self.tab, self.zoomed) = (place.tab, place.zoomed);
         true
     }
 
     /// The names of the places behind this one, the earliest first.
     pub(super) fn crumbs(&self) -> Vec<String> {
-        self.trail.iter().map(|place| place.stream.name()).collect()
+        let name =
+            |place: &Place| if place.tab == Tab::Groups { "Groups".into() } else { place.stream.name() };
+        // What lay behind the Groups tab is no part of the way here.
+        let start = self.trail.iter().rposition(|place| place.tab == Tab::Groups).unwrap_or(0);
+        self.trail[start..].iter().map(name).collect()
     }
 }

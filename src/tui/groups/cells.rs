@@ -58,8 +58,14 @@ pub fn count(count: Option<i64>, theme: &Theme) -> Span<'static> {
     figure(count, text::grouped, theme)
 }
 
-pub fn age(ms: Option<i64>, theme: &Theme) -> Span<'static> {
-    figure(ms, time::span, theme)
+pub fn age(ms: Option<i64>, estimated: bool, theme: &Theme) -> Span<'static> {
+    figure(ms, |ms| if estimated { format!("~{}", time::short_span(ms)) } else { time::span(ms) }, theme)
+}
+
+/// A bar for `part` of `whole`, of which any part above zero shows.
+pub fn bar(part: i64, whole: i64, width: usize) -> String {
+    let halves = (part.max(0) as f64 / whole.max(1) as f64 * 2.0 * width as f64).ceil() as usize;
+    "━".repeat(halves / 2) + &"╸".repeat(halves % 2)
 }
 
 pub fn rate(per_second: Option<f64>, theme: &Theme) -> Span<'static> {

@@ -1,12 +1,18 @@
-//! One group: its partitions and its members.
+//! One group: its partitions, and what their figures alone would not make plain.
+
+use std::collections::BTreeSet;
 
 use ratatui::text::Span;
 
 use super::cells;
-use crate::engine::lag::{GroupLag, Member, Verdict};
-use crate::text;
+use super::members::host_width;
+use crate::engine::lag::{GroupLag, Verdict};
+use crate::record::Partition;
 use crate::tui::theme::Theme;
 use crate::tui::widgets::{Canvas, Column, ListCursor, Table};
+use crate::{text, time};
+
+const BAR_WIDTH: usize = 8;
 
 /// The rows above the first partition: the headings, after a notice if there is one.
 pub fn header_rows(group: &GroupLag) -> usize {
@@ -23,6 +29,10 @@ fn notice(group: &GroupLag) -> Option<String> {
     if summary.expired > 0 {
         return Some(format!("Retention removed {} unread", text::counted(summary.expired, "offset")));
     }
+    if let Some(ms) = group.partitions.iter().filter_map(|row| row.expires_in).min() {
+        let when = if ms < 1000 { "at any time".into() } else { format!("in ~{}", time::short_span(ms)) };
+        return Some(format!("Retention may remove unread records {when}"));
+    }
     let reason = match summary.verdict {
         Verdict::Stalled => "Records are waiting, and the commit has not moved for over a minute",
         Verdict::Stopped => "Records are waiting, and no member is reading them",
@@ -30,15 +40,21 @@ fn notice(group: &GroupLag) -> Option<String> {
         Verdict::Ahead => "A commit is beyond the end of the log, so new records may be skipped",
         _ => {
             let failure = group.partitions.iter().find_map(|row| row.time_failure.as_ref())?;
-            return Some(format!("No time lag: {}", text::escape(&failure.message)));
+            let lack = if summary.estimated { "Times are estimates" } else { "No time lag" };
+            return Some(format!("{lack}: {}", text::escape(&failure.message)));
         }
     };
     Some(reason.to_owned())
 }
 
-pub fn draw_partitions(canvas: &mut Canvas, group: &GroupLag, cursor: ListCursor) {
+pub fn draw_partitions(
+    canvas: &mut Canvas,
+    group: &GroupLag,
+    cursor: ListCursor,
+    marked: &BTreeSet<Partition>,
+) {
     let theme = canvas.theme;
-    canvas.title(&text::escape(&group.name), facts(group, theme));
+    canvas.title(&text::escape(&group.name), facts(group, marked.len(), theme));
     if group.partitions.is_empty() {
         return match &group.failure {
             Some(failure) => canvas.message("Cannot read this group", theme.warning, &failure.message),
@@ -51,6 +67,7 @@ pub fn draw_partitions(canvas: &mut Canvas, group: &GroupLag, cursor: ListCursor
     let top = header_rows(group);
     let (table, name_width, roomy) = partition_table(canvas, group);
     table.headings(canvas, top - 1);
+    let most = group.partitions.iter().filter_map(|row| row.lag).max().unwrap_or(0);
     let visible = cursor.visible(group.partitions.len(), canvas.height().saturating_sub(top));
     for (line, index) in (top..).zip(visible.clone()) {
         let row = &group.partitions[index];
@@ -67,12 +84,20 @@ pub fn draw_partitions(canvas: &mut Canvas, group: &GroupLag, cursor: ListCursor
         let cells = [
             cells::verdict(row.verdict(), row.assessment.eta, row.is_stale(), theme),
             cells::count(row.lag, theme),
-            cells::age(row.time_lag, theme),
+            Span::styled(
+                cells::bar(row.lag.unwrap_or(0), most, BAR_WIDTH),
+                cells::style(row.verdict(), theme),
+            ),
+            cells::age(row.time_lag, row.estimated, theme),
             cells::count(row.committed, theme),
             cells::count(row.bounds.map(|bounds| bounds.end), theme),
             member.unwrap_or_else(|| cells::count(None, theme)),
         ];
-        let name = cells::named(&format!("{topic}{number}"), row.verdict(), theme);
+        let mut name = cells::named(&format!("{topic}{number}"), row.verdict(), theme);
+        if marked.contains(&row.partition) {
+            name[0] = Span::styled("◆ ", theme.accent);
+            name[1].style = theme.accent;
+        }
         table.row(canvas, line, [name].into_iter().chain(cells.map(|cell| vec![cell])));
     }
     canvas.scrollbar(&visible, group.partitions.len());
@@ -87,13 +112,14 @@ fn partition_table(canvas: &Canvas, group: &GroupLag) -> (Table, usize, bool) {
     let name = longest.min(canvas.width() * 2 / 5);
     let assigned = rows.iter().any(|row| row.member.is_some());
     let mut spare = cells::Spare(canvas.width().saturating_sub(8 + name + cells::VERDICT_WIDTH + lag + 7));
-    let (committed, member, end) =
-        (spare.take(offset), spare.take(if assigned { 6 } else { 0 }), spare.take(offset));
+    let (member, bar) = (spare.take(if assigned { 6 } else { 0 }), spare.take(BAR_WIDTH));
     let host = if member > 0 { spare.take(host_width(group.members().unwrap_or_default())) } else { 0 };
+    let (committed, end) = (spare.take(offset), spare.take(offset));
     let columns = [
         Column::left("  Partition", name),
         Column::left("Verdict", cells::VERDICT_WIDTH),
         Column::right("Lag", lag),
+        Column::left("", bar),
         Column::right("Time", 7),
         Column::right("Commit", committed),
         Column::right("End", end),
@@ -102,44 +128,24 @@ fn partition_table(canvas: &Canvas, group: &GroupLag) -> (Table, usize, bool) {
     (Table::new(canvas, columns), name, host > 0)
 }
 
-fn host_width(members: &[Member]) -> usize {
-    members.iter().map(|member| member.host.len()).max().unwrap_or(0)
+/// Names the partition that has most of a backlog, and at least twice its fair share.
+fn skew(group: &GroupLag) -> Option<String> {
+    let total = group.summary.lag.filter(|_| group.summary.verdict > Verdict::KeepingUp)?;
+    let row = group.partitions.iter().max_by_key(|row| row.lag)?;
+    let share = i128::from(row.lag?).checked_mul(100)?.checked_div(total.into())?;
+    let count = group.partitions.len() as i128;
+    (count > 1 && share >= (200 / count).clamp(50, 80))
+        .then(|| format!("{share}% of lag on {}", text::escape(&row.partition.to_string())))
 }
 
-fn facts(group: &GroupLag, theme: &Theme) -> Vec<Span<'static>> {
+fn facts(group: &GroupLag, marked: usize, theme: &Theme) -> Vec<Span<'static>> {
     let description = group.description.as_ref();
-    let rate = |rate: Option<f64>, way| rate.map(|rate| format!("{way} {}/s", text::compact(rate)));
     let facts = [
         description.map(|description| description.state.name().replace('-', " ")),
         Some(text::counted(group.partitions.len() as i64, "partition")),
-        rate(group.summary.rates.produced, "in"),
-        rate(group.summary.rates.consumed, "out"),
         description.and_then(|description| description.protocol).map(|name| format!("{name} protocol")),
     ];
-    facts.into_iter().flatten().map(|fact| Span::styled(fact, theme.muted)).collect()
-}
-
-pub fn draw_members(canvas: &mut Canvas, members: &[Member], cursor: ListCursor) {
-    let theme = canvas.theme;
-    canvas.title("Members", vec![Span::styled(members.len().to_string(), theme.muted)]);
-    let host = host_width(members).min(canvas.width() / 3);
-    let table = Table::new(
-        canvas,
-        [Column::left("", 6), Column::fill(""), Column::left("", host), Column::right("", 13)],
-    );
-    let visible = cursor.visible(members.len(), canvas.height());
-    for (line, index) in visible.clone().enumerate() {
-        let member = &members[index];
-        if canvas.focused && index == cursor.index {
-            canvas.select(line);
-        }
-        let cells = [
-            Span::raw(text::escape(member.tag())),
-            Span::raw(text::escape(&member.client)),
-            Span::styled(text::escape(&member.host), theme.muted),
-            Span::styled(text::counted(member.assignment.len() as i64, "partition"), theme.muted),
-        ];
-        table.row(canvas, line, cells.map(|cell| vec![cell]));
-    }
-    canvas.scrollbar(&visible, members.len());
+    let marked = (marked > 0).then(|| Span::styled(format!("{marked} marked"), theme.accent));
+    let facts = facts.into_iter().flatten().map(|fact| Span::styled(fact, theme.muted));
+    marked.into_iter().chain(skew(group).map(Span::raw)).chain(facts).collect()
 }

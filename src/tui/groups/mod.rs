@@ -8,8 +8,11 @@
 //! draws its own frames. While it `is_typing`, it needs the keys that are bound to no action.
 
 mod cells;
+mod charts;
 mod detail;
 mod list;
+mod members;
+mod overview;
 mod pane;
 mod tab;
 

@@ -1,5 +1,6 @@
-//! The Groups tab: every group, worst first, above the selected one's partitions and members.
+//! The Groups tab: every group, worst first, above the selected one's page.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crossterm::event::KeyEvent;
@@ -7,15 +8,17 @@ use ratatui::layout::{Position, Rect};
 use ratatui::text::Span;
 
 use super::list::{GroupList, board_state, draw_empty};
-use super::{cells, detail};
-use crate::engine::lag::{Board, Focus, GroupLag, Member, Verdict};
-use crate::text;
+use super::{cells, charts, detail, members, overview};
+use crate::engine::lag::{Board, Focus, GroupLag, Member, PartitionLag, Verdict};
+use crate::record::Partition;
 use crate::tui::keys::Action;
-use crate::tui::widgets::{Canvas, Column, Field, ListCursor, Move, Table, inside};
+use crate::tui::widgets::{Canvas, Field, ListCursor, Move, inside};
 
 /// From this width on, the members are beside the partitions and not below them.
 const WIDE: u16 = 130;
-const MEMBERS_WIDTH: u16 = 56;
+const MEMBERS_WIDTH: u16 = 58;
+/// Below this height, the list and the charts take turns.
+const TALL: u16 = 30;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Part {
@@ -23,6 +26,10 @@ enum Part {
     List,
     Partitions,
     Members,
+    /// This one and those below never take the focus.
+    LagChart,
+    RateChart,
+    Changes,
 }
 
 /// Every `body` here is the area of the whole tab, frames included.
@@ -36,6 +43,8 @@ pub struct GroupsTab {
     zoomed: bool,
     partition: ListCursor,
     member: ListCursor,
+    /// Of the selected group.
+    marked: BTreeSet<Partition>,
 }
 
 impl GroupsTab {
@@ -49,7 +58,22 @@ impl GroupsTab {
         *self = Self { board: std::mem::take(&mut self.board), ..Self::default() };
         self.list.choose(Some(group));
         self.refill();
-        self.turn_to(Part::Partitions);
+        self.open_page();
+    }
+
+    pub fn group(&self, name: &str) -> Option<&GroupLag> {
+        self.board.groups.get(name).map(|group| &**group)
+    }
+
+    /// The selected group, which stays selected from now on.
+    pub fn hold(&mut self) -> Option<&GroupLag> {
+        self.list.hold();
+        self.list.selected()
+    }
+
+    /// The partition under the cursor, while the partitions have the focus.
+    pub fn partition(&self) -> Option<&PartitionLag> {
+        self.list.selected()?.partitions.get(self.partition.index).filter(|_| self.focus == Part::Partitions)
     }
 
     pub fn is_typing(&self) -> bool {
@@ -74,11 +98,13 @@ impl GroupsTab {
             Action::Move(movement) => self.apply(self.focus, movement, body),
             Action::Find => (self.typing, self.focus) = (true, Part::List),
             Action::Enter if self.typing => self.typing = false,
-            Action::Enter | Action::Right if self.focus == Part::List => self.turn_to(Part::Partitions),
+            Action::Enter | Action::Right if self.focus == Part::List => self.open_page(),
+            Action::Toggle | Action::MarkTopic => self.mark(action == Action::MarkTopic),
             Action::Enter | Action::Zoom => self.zoomed = !self.zoomed,
             Action::Next => self.cycle(1),
             Action::Previous => self.cycle(self.parts().len() - 1),
             Action::Back if self.zoomed && !self.typing => self.zoomed = false,
+            Action::Back if !self.marked.is_empty() && !self.typing => self.marked.clear(),
             Action::Back | Action::Left if self.focus != Part::List => self.focus = Part::List,
             Action::Back if self.typing || !self.filter.is_empty() => {
                 self.list.hold();
@@ -109,6 +135,27 @@ impl GroupsTab {
         self.list.names(self.height(Part::List, body)).chain(selected).collect()
     }
 
+    /// Starts on the worst partition.
+    fn open_page(&mut self) {
+        let rows = self.list.selected().map_or(&[][..], |group| &group.partitions);
+        let worst = (0..rows.len()).rev().max_by_key(|&index| {
+            let row = &rows[index];
+            (row.lag.is_some() || row.failure.is_some(), row.verdict(), row.lag)
+        });
+        self.partition = ListCursor { index: worst.unwrap_or(0), above: worst.unwrap_or(0) };
+        self.turn_to(Part::Partitions);
+    }
+
+    /// Marks or unmarks the partition under the cursor, or all of its topic.
+    fn mark(&mut self, whole_topic: bool) {
+        let (Some(group), Some(at)) = (self.list.selected(), self.partition()) else { return };
+        let all = group.partitions.iter().map(|row| &row.partition);
+        let same =
+            all.filter(|other| other.topic == at.partition.topic && (whole_topic || **other == at.partition));
+        let same: BTreeSet<_> = same.cloned().collect();
+        self.marked = if same.is_subset(&self.marked) { &self.marked - &same } else { &self.marked | &same };
+    }
+
     fn refilter(&mut self) {
         self.list.choose(None);
         self.refill();
@@ -133,7 +180,7 @@ impl GroupsTab {
         let before = name(self);
         change(self);
         if name(self) != before {
-            (self.partition, self.member) = Default::default();
+            (self.partition, self.member, self.marked) = Default::default();
         }
         self.partition.index = self.partition.index.min(self.partition_count().saturating_sub(1));
         self.member.index = self.member.index.min(self.members().len().saturating_sub(1));
@@ -148,6 +195,7 @@ impl GroupsTab {
             Part::List => self.keeping_place(|tab| tab.list.apply(movement, height)),
             Part::Partitions => self.partition.apply(movement, self.partition_count(), height),
             Part::Members => self.member.apply(movement, self.members().len(), height),
+            Part::LagChart | Part::RateChart | Part::Changes => {}
         }
     }
 
@@ -186,7 +234,7 @@ impl GroupsTab {
         match part {
             Part::List => 1 + usize::from(self.shows_filter()),
             Part::Partitions => self.list.selected().map_or(0, detail::header_rows),
-            Part::Members => 0,
+            _ => 0,
         }
     }
 
@@ -201,28 +249,43 @@ impl GroupsTab {
         if self.zoomed || self.parts().len() == 1 || body.height < 12 {
             return vec![(self.focus, inside(body))];
         }
-        let split = |frame: Rect, height: u16| {
-            (
-                Rect { height, ..frame },
-                Rect { y: frame.y + height - 1, height: frame.height - height + 1, ..frame },
-            )
-        };
-        // The whole board sets the height, so that typing a filter moves nothing.
-        let (list, mut partitions) =
-            split(body, (self.board.groups.len() + 4).min(body.height as usize / 2) as u16);
-        let members = if self.members().is_empty() {
-            None
-        } else if body.width >= WIDE {
-            partitions.width -= MEMBERS_WIDTH - 1;
-            Some(Rect { x: partitions.right() - 1, width: MEMBERS_WIDTH, ..partitions })
+        let (mut frames, mut rest) = (Vec::new(), body);
+        if self.focus == Part::List || body.height >= TALL {
+            // The whole board sets the height, so that typing a filter moves nothing.
+            let most = body.height / if self.focus == Part::List { 2 } else { 4 };
+            let list;
+            (list, rest) = split(rest, (self.board.groups.len() + 4).min(most.into()) as u16);
+            frames.push((Part::List, list));
+        }
+        if rest.height >= 18 && rest.width >= 40 {
+            let charts;
+            (charts, rest) = split(rest, (rest.height * 2 / 5).min(14));
+            let (lag, rates) = beside(charts, charts.width / 2);
+            frames.extend([(Part::LagChart, lag), (Part::RateChart, rates)]);
+        }
+        let changes = self.list.selected().map_or(0, |group| group.timeline.changes.len());
+        let mut sides = vec![(Part::Changes, changes), (Part::Members, self.members().len())];
+        sides.retain(|(_, rows)| *rows > 0);
+        let mut column = rest;
+        if body.width >= WIDE
+            && let Some((upper, _)) = sides.pop()
+        {
+            (rest, column) = beside(rest, rest.width - MEMBERS_WIDTH + 1);
+            frames.push((Part::Partitions, rest));
+            sides.push((upper, 0));
         } else {
-            let rows = self.members().len().min(partitions.height as usize / 4) as u16;
-            let below;
-            (partitions, below) = split(partitions, partitions.height - rows - 1);
-            Some(below)
-        };
-        let frames = [Some(list), Some(partitions), members].into_iter().flatten();
-        self.parts().iter().copied().zip(frames.map(inside)).collect()
+            sides.push((Part::Partitions, 0));
+        }
+        // The last of these takes what the others leave of the column.
+        let most = usize::from(column.height) / if body.width >= WIDE { 3 } else { 6 };
+        for (part, rows) in sides {
+            let mut frame = column;
+            if rows > 0 {
+                (column, frame) = split(column, column.height - rows.min(most) as u16 - 1);
+            }
+            frames.push((part, frame));
+        }
+        frames.into_iter().map(|(part, frame)| (part, inside(frame))).collect()
     }
 
     /// Fills the canvas, which is the tab's body.
@@ -236,8 +299,13 @@ impl GroupsTab {
         for (part, area) in parts {
             let canvas = &mut canvas.part(area, focused == Some(part));
             match (part, self.list.selected()) {
-                (Part::Partitions, Some(group)) => detail::draw_partitions(canvas, group, self.partition),
-                (Part::Members, _) => detail::draw_members(canvas, self.members(), self.member),
+                (Part::Partitions, Some(group)) => {
+                    detail::draw_partitions(canvas, group, self.partition, &self.marked);
+                }
+                (Part::Members, Some(group)) => members::draw_members(canvas, group, self.member),
+                (Part::Changes, Some(group)) => members::draw_changes(canvas, &group.timeline.changes),
+                (Part::LagChart, Some(group)) => charts::draw_lag(canvas, group),
+                (Part::RateChart, Some(group)) => charts::draw_rates(canvas, group),
                 _ => self.draw_list(canvas),
             }
         }
@@ -256,27 +324,15 @@ impl GroupsTab {
             let none = if self.board.groups.is_empty() { "No consumer groups" } else { "No group matches" };
             return draw_empty(canvas, &self.board, none);
         }
-        let table = list_table(canvas, &self.board);
+        let table = overview::table(canvas, &self.board);
         let top = self.header_rows(Part::List);
         table.headings(canvas, top - 1);
         let visible = self.list.visible(canvas.height().saturating_sub(top));
         for (line, index) in (top..).zip(visible.clone()) {
-            let (group, summary) = (&rows[index].group, &rows[index].summary);
             if index == self.list.cursor.index {
                 canvas.select(line);
             }
-            let topics: Vec<_> = group.topics().collect();
-            let cells = [
-                cells::verdict(summary.verdict, summary.eta, summary.stale, theme),
-                cells::count(summary.lag, theme),
-                cells::age(summary.time_lag, theme),
-                cells::rate(summary.rates.produced, theme),
-                cells::rate(summary.rates.consumed, theme),
-                cells::count(group.members().map(|members| members.len() as i64), theme),
-                Span::styled(text::escape(&topics.join(", ")).into_owned(), theme.muted),
-            ];
-            let name = cells::named(&group.name, summary.verdict, theme);
-            table.row(canvas, line, [name].into_iter().chain(cells.map(|cell| vec![cell])));
+            overview::draw_row(canvas, &table, line, &rows[index].group);
         }
         canvas.scrollbar(&visible, rows.len());
     }
@@ -295,23 +351,12 @@ impl GroupsTab {
     }
 }
 
-/// Names get the width first, then the rates, the members and the topics. The whole board sets the
-/// widths, so that typing a filter moves no column.
-fn list_table(canvas: &Canvas, board: &Board) -> Table {
-    let lag = cells::count_width(board.groups.values().map(|group| group.summary.lag), 6);
-    let longest = board.groups.keys().map(|name| text::width(&text::escape(name)) + 2).fold(12, usize::max);
-    let name = longest.min(canvas.width() * 2 / 5);
-    let mut spare = cells::Spare(canvas.width().saturating_sub(8 + name + cells::VERDICT_WIDTH + lag + 7));
-    let (rates, members, topics) = (spare.take(11) > 0, spare.take(7), spare.take(8) > 0);
-    let columns = [
-        if topics { Column::left("  Group", name) } else { Column::fill("  Group") },
-        Column::left("Verdict", cells::VERDICT_WIDTH),
-        Column::right("Lag", lag),
-        Column::right("Time", 7),
-        Column::right("In/s", if rates { 4 } else { 0 }),
-        Column::right("Out/s", if rates { 5 } else { 0 }),
-        Column::right("Members", members),
-        if topics { Column::fill("Topics") } else { Column::left("Topics", 0) },
-    ];
-    Table::new(canvas, columns)
+/// Two frames that share a border, the upper of this height.
+fn split(frame: Rect, height: u16) -> (Rect, Rect) {
+    (Rect { height, ..frame }, Rect { y: frame.y + height - 1, height: frame.height - height + 1, ..frame })
+}
+
+/// Two frames that share a border, the left of this width.
+fn beside(frame: Rect, width: u16) -> (Rect, Rect) {
+    (Rect { width, ..frame }, Rect { x: frame.x + width - 1, width: frame.width - width + 1, ..frame })
 }

@@ -7,8 +7,8 @@ use ratatui::layout::{Position, Rect};
 
 use super::{GroupsPane, GroupsTab};
 use crate::engine::lag::{
-    Assessment, Board, GroupDescription, GroupLag, GroupState, Member, Next, PartitionLag, Rates, Sample,
-    Verdict,
+    Assessment, Board, GroupDescription, GroupLag, GroupState, Member, Moment, Next, PartitionLag, Rates,
+    Sample, Verdict,
 };
 use crate::engine::{Bounds, Failure, FailureKind};
 use crate::record::Partition;
@@ -67,7 +67,7 @@ fn drawn(area: Rect, draw: impl FnOnce(&mut Canvas)) -> String {
         buffer: &mut buffer,
         area,
         theme: &Theme::DARK,
-        clock: &Clock::system(),
+        clock: &Clock { now: 0, zone: jiff::tz::TimeZone::UTC },
         focused: true,
     });
     let line = |y| (0..area.width).map(|x| buffer[(x, y)].symbol()).collect::<String>() + "\n";
@@ -107,6 +107,31 @@ fn the_worst_group_comes_first() {
 }
 
 #[test]
+fn a_page_has_charts_skew_rebalances_and_warnings() {
+    let mut stuck = group("shipping", "orders", Verdict::KeepingUp, 40);
+    stuck.partitions[2] = PartitionLag {
+        estimated: true,
+        expires_in: Some(600_000),
+        ..group("shipping", "orders", Verdict::Stalled, 4_100).partitions.remove(2)
+    };
+    let mut stuck = GroupLag::new(stuck.name, stuck.description, stuck.partitions, None);
+    for step in 0..=60 {
+        let rates = Rates { produced: Some(1200.0), consumed: Some(if step < 20 { 1150.0 } else { 600.0 }) };
+        stuck.timeline.push(Moment { at: step * 2000, lag: Some(80 + (step - 19).max(0) * 100), rates });
+    }
+    let now = stuck.description.clone().unwrap();
+    let empty = GroupDescription { state: GroupState::Empty, members: Vec::new(), ..now.clone() };
+    stuck.timeline.compare(&now, &empty, 60_000);
+    stuck.timeline.compare(&empty, &now, 64_000);
+    let mut tab = tab_of(board([stuck, group("billing", "orders", Verdict::CaughtUp, 0)]));
+    tab.act(Action::Enter, BODY);
+    insta::assert_snapshot!(
+        "page",
+        screen(&tab) + &drawn(Rect::new(0, 0, 140, 38), |canvas| tab.draw(canvas))
+    );
+}
+
+#[test]
 fn the_selection_stays_on_its_group_when_the_order_changes() {
     let mut tab = tab_of(shop());
     tab.open("billing".into());
@@ -114,6 +139,7 @@ fn the_selection_stays_on_its_group_when_the_order_changes() {
         group("billing", "orders", Verdict::Stopped, 5),
         group("a", "t", Verdict::Stalled, 9),
     ]));
+    tab.act(Action::Back, BODY);
     assert!(screen(&tab).contains("▸○ billing"), "{}", screen(&tab));
     tab.point(Position::new(5, 2), None, BODY);
     assert!(screen(&tab).contains("▸■ a "), "{}", screen(&tab));
@@ -153,7 +179,7 @@ fn any_size_and_any_keys_leave_a_screen() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut tab = tab_of(shop());
     for _ in 0..500 {
-        let body = Rect::new(0, 0, random.u16(3..150), random.u16(3..30));
+        let body = Rect::new(0, 0, random.u16(3..150), random.u16(3..45));
         tab.act(actions[random.usize(..actions.len())], body);
         tab.update(if random.u8(..9) == 0 { board([]) } else { shop() });
         assert!(drawn(body, |canvas| tab.draw(canvas)).starts_with('╭'));

@@ -63,6 +63,8 @@ pub enum Action {
     OlderRecord,
     NewerRecord,
 
+    MarkTopic,
+
     Compose,
     Send,
     Tombstone,
@@ -85,6 +87,8 @@ pub enum Context {
     Records,
     Detail,
     Groups,
+    /// A group's partitions.
+    Partitions,
     Compose,
     SearchBar,
     /// Any pane, while no text is being typed.

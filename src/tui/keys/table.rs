@@ -51,10 +51,16 @@ const DETAIL: &[Row] = &[
 ];
 
 const GROUPS: &[Row] = &[
-    (A::Enter, "enter", "open", "Open the group's partitions, or zoom"),
+    (A::Enter, "enter", "open", "Open the group's page, or zoom"),
     (A::Find, "/", "filter", "Filter the groups by name or topic"),
     (A::Left, "left h", "", "Go to the list of groups"),
     (A::Right, "right l", "", "Go to the group's partitions"),
+];
+
+const PARTITIONS: &[Row] = &[
+    (A::Enter, "enter", "records", "Show the records from the first uncommitted one"),
+    (A::Toggle, "space", "mark", "Mark the partition, to reset only those marked"),
+    (A::MarkTopic, "t", "", "Mark every partition of the topic"),
 ];
 
 const COMPOSE: &[Row] = &[
@@ -124,6 +130,7 @@ const SECTIONS: &[(Context, &str, &[Row])] = &[
     (Context::Records, "Records", RECORDS),
     (Context::Detail, "Record detail", DETAIL),
     (Context::Groups, "Groups", GROUPS),
+    (Context::Partitions, "A group's partitions", PARTITIONS),
     (Context::SearchBar, "Search bar", SEARCH_BAR),
     (Context::Compose, "Compose form", COMPOSE),
     (Context::Panes, "Every pane", PANES),

@@ -5,6 +5,7 @@
 
 mod branch;
 mod columns;
+mod commit;
 mod feed;
 mod status;
 mod view;
@@ -15,6 +16,7 @@ use std::time::Duration;
 
 use ratatui::layout::Rect;
 
+pub use self::commit::Commit;
 use self::feed::{Feed, Report};
 pub use self::window::{Capacity, Window};
 use super::request::{Effects, Side, Slot};
@@ -56,6 +58,8 @@ pub struct Stream {
     held: bool,
     /// What this is, if a record led to it.
     caption: Option<String>,
+    /// Set while it shows a partition for a group's sake.
+    commit: Option<Commit>,
     /// The names of the places that led here.
     crumbs: Vec<String>,
     /// Of every topic, open or not.
@@ -140,7 +144,10 @@ impl Stream {
             && source.topics == self.source.topics
             && source.query.source() == self.source.query.source();
         let caption = self.caption.take().filter(|_| is_same_search);
-        *self = Self { source, opening: Some(at), opened_at, caption, ..self.blank() };
+        let is_same_place =
+            source.topics == self.source.topics && source.partitions == self.source.partitions;
+        let commit = self.commit.take().filter(|_| is_same_place);
+        *self = Self { source, opening: Some(at), opened_at, caption, commit, ..self.blank() };
         let (side, other) =
             if at == Point::End { (Side::Older, Side::Newer) } else { (Side::Newer, Side::Older) };
         if side == Side::Newer {

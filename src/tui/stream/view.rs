@@ -20,7 +20,8 @@ impl Stream {
     /// The rows left for records, between the headings and the status.
     pub(super) fn list_height(&self, area: Rect) -> usize {
         let status = self.warnings(area.width.into()).len() + if self.is_search() { SEARCH_ROWS } else { 0 };
-        usize::from(area.height).saturating_sub(1 + status + usize::from(!self.crumbs.is_empty())).max(1)
+        let context = usize::from(!self.crumbs.is_empty()) + usize::from(self.commit.is_some());
+        usize::from(area.height).saturating_sub(1 + status + context).max(1)
     }
 
     /// `rate` is the records a second that the topics gain.
@@ -35,6 +36,10 @@ impl Stream {
         }
         for warning in self.warnings(canvas.width()) {
             canvas.line(row, vec![Span::styled(warning, theme.warning)]);
+            row += 1;
+        }
+        if self.commit.is_some() {
+            self.draw_commit(&mut canvas.rows(row..row + 1));
             row += 1;
         }
         if !self.crumbs.is_empty() {
@@ -73,6 +78,7 @@ impl Stream {
             Column::left("Topic", topics.max().map_or(0, |widest| widest.min(width / 5).max(5))),
             Column::right("P", ids.to_string().len()),
             Column::right("Offset", if roomy { text::grouped(offsets).len().max(6) } else { 0 }),
+            Column::left("", if self.commit.is_some() { 4 } else { 0 }),
             Column::left("Key", key_width),
         ];
         let own = columns.len();
@@ -92,6 +98,7 @@ impl Stream {
                 vec![Span::raw(text::escape(&record.partition.topic))],
                 muted(record.partition.id.to_string()),
                 muted(text::grouped(record.offset)),
+                self.commit_mark(visible.start + index, theme).into_iter().collect(),
                 self.cell(record, Part::Key, key_width, canvas),
             ];
             let fields = fields.iter().map(|field| vec![field.cells[index].clone()]);

@@ -196,6 +196,67 @@ fn a_producer_clock_that_runs_ahead_gives_no_negative_age() {
     assert_eq!(age(Some(i64::MIN)), Some(i64::MAX));
 }
 
+#[test]
+fn the_alarm_ends_soon_after_a_rush_does() {
+    for commit_every in [1, 3, 5] {
+        let script = Script { capacity: 100, commit_every, sample_every: 1, seconds: 300, ..SCRIPT };
+        let seen = verdicts(script.run(|second| if second < 120 { 300 } else { 50 }));
+        assert_eq!(seen[119], FallingBehind);
+        assert!(seen[135..].iter().all(|verdict| *verdict <= Behind), "{seen:?}");
+        assert_eq!(seen[300], CatchingUp);
+    }
+}
+
+#[test]
+fn uneven_commits_neither_raise_an_alarm_nor_hide_one() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for (capacity, expected) in [(130, CatchingUp), (50, FallingBehind)] {
+        let mut committed = 0;
+        let uneven = |sample: Sample| {
+            committed = if random.u8(..4) == 0 { sample.committed } else { committed };
+            Sample { committed, ..sample }
+        };
+        let script = Script { backlog: 50_000, capacity, commit_every: 1, ..SCRIPT };
+        let seen = verdicts(script.run(|_| 100).into_iter().map(uneven));
+        assert!(seen.iter().all(|verdict| *verdict <= expected.max(Behind)), "{seen:?}");
+        assert!(seen[60..].iter().filter(|verdict| **verdict == expected).count() > 200, "{seen:?}");
+    }
+}
+
+fn history_of(samples: impl IntoIterator<Item = Sample>) -> History {
+    let mut samples = samples.into_iter();
+    let mut history = History::new(samples.next().unwrap());
+    samples.for_each(|sample| history.push(sample));
+    history
+}
+
+#[test]
+fn time_lag_is_estimated_from_the_end_offsets() {
+    let estimate = |seconds, committed: fn(i64) -> i64| {
+        history_of((0..=seconds).map(|at| sample(at, committed(at), 10_000 + at * 100))).estimate_time_lag()
+    };
+    assert_eq!(estimate(0, |_| 0), None);
+    assert_eq!(estimate(10, |_| 0), Some(110_000), "written before the watch");
+    assert_eq!(estimate(900, |at| at * 50), Some(550_000));
+    assert_eq!(history_of((0..9).map(|at| sample(at, 0, 5))).estimate_time_lag(), None, "an idle topic");
+}
+
+#[test]
+fn retention_is_foreseen_only_where_it_gains() {
+    let expires_in = |committed: fn(i64) -> i64| {
+        let trimmed = |at: i64| {
+            let end = 100_000 + at * 100;
+            Sample {
+                bounds: Bounds { start: at / 60 * 6_000, stable: end, end },
+                ..sample(at, committed(at), 0)
+            }
+        };
+        history_of((0..=200).map(trimmed)).expires_in()
+    };
+    assert_eq!(expires_in(|_| 50_000), Some(300_000));
+    assert_eq!(expires_in(|at| 50_000 + at * 100), None);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
