@@ -6,6 +6,7 @@
 mod bench;
 mod ceiling;
 mod explorer;
+mod lag;
 mod screen;
 mod search;
 
@@ -42,4 +43,5 @@ fn main() {
     let bench = Bench::new(args.brokers, args.records, args.filters);
     search::run(&bench);
     explorer::run(&bench);
+    lag::run(&bench);
 }

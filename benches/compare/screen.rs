@@ -53,6 +53,11 @@ impl Screen {
 
     pub fn press(&mut self, keys: &str) -> &mut Self {
         self.since = Instant::now();
+        self.type_ahead(keys)
+    }
+
+    /// Presses keys without restarting the clock.
+    pub fn type_ahead(&mut self, keys: &str) -> &mut Self {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
         self
     }

@@ -20,6 +20,8 @@ pub enum Isolation {
 /// How a reader fetches. librdkafka fixes this when a client is made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fetch {
+    /// One batch from each of many places, with no fetching ahead.
+    Peek,
     /// A few records from each of many partitions.
     Small,
     /// As much as can be processed.
@@ -98,13 +100,14 @@ pub(super) fn reader(connection: &Connection, fetch: Fetch, isolation: Isolation
     let mut settings = Settings::new(connection);
     // A reply is unpacked whole, at some hundred bytes a record, so its size bounds our memory.
     let (partition_bytes, reply_bytes, wait_ms) = match fetch {
+        Fetch::Peek => ("32768", "2097152", "10"),
         Fetch::Small => ("65536", "2097152", "10"),
         Fetch::Bulk => ("1048576", "1048576", "10"),
         Fetch::Waiting => ("1048576", "1048576", "250"),
     };
     settings.default("max.partition.fetch.bytes", partition_bytes);
     settings.default("fetch.max.bytes", reply_bytes);
-    settings.default("queued.min.messages", "20000");
+    settings.default("queued.min.messages", if fetch == Fetch::Peek { "1" } else { "20000" });
     settings.default("queued.max.messages.kbytes", "8192");
     settings.default("fetch.queue.backoff.ms", "1");
     settings.default("fetch.error.backoff.ms", "100");

@@ -90,8 +90,11 @@ impl Tester {
     #[inline]
     fn part_holds(&mut self, needle: &Needle, record: &RecordRef<'_>, part: Part) -> bool {
         let Some(bytes) = self.decoder.searchable(record, part) else { return false };
+        // Most keys are no JSON, and their last byte shows it sooner than a search for escapes.
+        let may_be_json = matches!(bytes.last(), Some(b'}' | b']' | b'"' | ..=b' '));
         needle.is_in(&bytes)
-            || (has_escapes(&bytes)
+            || (may_be_json
+                && has_escapes(&bytes)
                 && needle.is_in(json::unescape(&bytes, &mut self.scratch))
                 && matches!(self.decoder.decode(record, part).body, Body::Json(_)))
     }

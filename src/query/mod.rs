@@ -22,6 +22,7 @@ mod prefilter;
 #[cfg(test)]
 mod properties;
 mod subject;
+pub mod terms;
 #[cfg(test)]
 mod tests;
 mod vocabulary;

@@ -54,8 +54,8 @@ impl Needle {
     #[inline]
     pub fn is_in(&self, haystack: &[u8]) -> bool {
         match self {
-            Self::Exact(finder) => finder.find(haystack).is_some(),
-            Self::Anchored(anchor, needle) => anchor.find(haystack).is_some() && needle.is_in(haystack),
+            Self::Exact(finder) => holds(haystack, finder),
+            Self::Anchored(anchor, needle) => holds(haystack, anchor) && needle.is_in(haystack),
             Self::AnyCase(finder, _) if haystack.len() <= MAX_FOLDED_BYTES => {
                 FOLDED.with_borrow_mut(|folded| {
                     folded.clear();
@@ -77,6 +77,19 @@ impl Needle {
                 regex.find_iter(haystack).map(|found| found.range()).collect()
             }
         }
+    }
+}
+
+/// Keys and headers are too short for the finder's vector search, and its fallback is slow.
+#[inline]
+fn holds(haystack: &[u8], finder: &Finder) -> bool {
+    let needle = finder.needle();
+    let Some(starts) = haystack.len().checked_sub(needle.len()) else { return false };
+    match needle {
+        [first, ..] if starts < 32 => {
+            memchr::memchr_iter(*first, &haystack[..=starts]).any(|at| haystack[at..].starts_with(needle))
+        }
+        _ => finder.find(haystack).is_some(),
     }
 }
 

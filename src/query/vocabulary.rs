@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::decimal::Decimal;
 use super::literal::{Quoted, quote};
 use super::subject::Subject;
+use super::terms::{bare_or_quoted, header_subject, push_step};
 use crate::codec::{self, Body, Decoder, Part};
 use crate::json::{self, Step, Token};
 use crate::record::RecordRef;
@@ -124,7 +125,7 @@ fn spell(subject: &Subject) -> Option<String> {
         Subject::Topic => "topic".into(),
         Subject::Header(name) => header_subject(name),
         Subject::Field(part, path) => path.steps.iter().fold(root(*part).into(), |mut path, step| {
-            push_step(&mut path, step);
+            push_step(&mut path, if let Step::Index(_) = step { &Step::Each } else { step });
             path
         }),
         Subject::Whole(Part::Value) | Subject::Measure(_) => return None,
@@ -133,23 +134,6 @@ fn spell(subject: &Subject) -> Option<String> {
 
 fn root(part: Part) -> &'static str {
     if part == Part::Key { "key" } else { "" }
-}
-
-fn push_step(path: &mut String, step: &Step) {
-    match step {
-        Step::Field(name) => path.extend([".", &bare_or_quoted(name, "_-@$")]),
-        _ if path.is_empty() => path.push_str(".[*]"),
-        _ => path.push_str("[*]"),
-    }
-}
-
-fn header_subject(name: &str) -> String {
-    format!("header.{}", bare_or_quoted(name, "_-."))
-}
-
-fn bare_or_quoted(text: &str, signs: &str) -> String {
-    let is_plain = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || signs.contains(c));
-    if is_plain { text.into() } else { quote(text) }
 }
 
 /// An operand that equals this string and nothing else.

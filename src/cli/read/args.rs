@@ -107,6 +107,7 @@ impl Args {
                 .with_format(Part::Value, self.value_format),
             partitions: (!partitions.is_empty()).then_some(partitions),
             isolation: if self.uncommitted { Isolation::Uncommitted } else { Isolation::Committed },
+            key_home: None,
         })
     }
 

@@ -21,7 +21,7 @@ const STEP_BYTES: usize = 1 << 20;
 const STEP_INTERVAL: Duration = Duration::from_millis(50);
 /// Unfiltered pages up to this size fetch a little from each partition instead of all that they can.
 const SMALL_PAGE: usize = 2_000;
-const MOST_EARLY: usize = 500;
+const MOST_EARLY: usize = 5_000;
 
 /// A page is full at either limit.
 #[derive(Clone, Copy, Debug)]

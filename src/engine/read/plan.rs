@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::source::{Filter, Source};
 use super::{Control, Gap};
 use crate::engine::{
-    Bounds, Cancel, Engine, Failure, FailureKind, Isolation, PerPartition, partition_for_key,
+    Bounds, Cancel, Engine, Failure, FailureKind, Isolation, PerPartition, TopicInfo, partition_for_key,
 };
 use crate::record::Partition;
 use crate::time::Point;
@@ -105,8 +105,11 @@ impl Engine {
         let mut plan = Plan { filter: source.filter(), isolation: source.isolation, ..Plan::default() };
         (plan.filter.not_before, plan.filter.before) = (from.time(), to.time());
         if let Some(key) = &limits.key {
-            let home = |name, count| Partition::new(Arc::clone(name), partition_for_key(key, count));
-            plan.likely = topics.iter().map(|topic| home(&topic.name, topic.partitions.len())).collect();
+            let home = |topic: &TopicInfo| match &source.key_home {
+                Some(known) if known.topic == topic.name => known.clone(),
+                _ => Partition::new(Arc::clone(&topic.name), partition_for_key(key, topic.partitions.len())),
+            };
+            plan.likely = topics.iter().map(home).collect();
         }
 
         let bounds = self.bounds(&source.narrow(topics), cancel);

@@ -87,7 +87,7 @@ impl Engine {
                 Continue(())
             })
         };
-        let (_, ending) = scan.run(self, Fetch::Small, || FirstMatch, sink);
+        let (_, ending) = scan.run(self, Fetch::Peek, || FirstMatch, sink);
         let gaps = scan.coverage(ending).gaps;
         let outcome = |(range, stamp): (&Range, Option<Stamp>)| {
             // What retention has just taken is no longer anyone's first record.

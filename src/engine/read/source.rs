@@ -17,6 +17,8 @@ pub struct Source {
     pub query: Query,
     pub decoder: Decoder,
     pub isolation: Isolation,
+    /// Where the query's key is known to be. It is read first, in place of the partition that Java would pick.
+    pub key_home: Option<Partition>,
 }
 
 impl Source {

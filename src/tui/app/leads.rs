@@ -1,10 +1,10 @@
 //! What a record leads to: its key's history, its like, its trace, its neighbours and a column.
 
 use super::asking::Purpose;
-use super::{App, Pane, terms};
+use super::{App, Pane};
 use crate::codec::{self, Part};
 use crate::engine::Source;
-use crate::query::{self, Field, Kind, Query};
+use crate::query::{self, Field, Kind, Query, terms};
 use crate::record::{Header, Record};
 use crate::text;
 use crate::time::Point;
@@ -58,7 +58,8 @@ impl App {
         let record = record.view();
         let key = record.key.ok_or("This record's key is null, so it has no history")?;
         let query = self.parse(&terms::key_test(Some(key)))?;
-        let source = self.whole(self.stream.source().topics.clone(), query);
+        let key_home = Some(record.partition.clone());
+        let source = Source { key_home, ..self.whole(self.stream.source().topics.clone(), query) };
         let caption = format!("key {}", codec::preview(&source.decoder, &record, Part::Key, CAPTION_CELLS));
         self.step_to(source, Point::End, caption);
         Ok(())

@@ -11,7 +11,6 @@ mod layout;
 mod leads;
 mod replies;
 mod searching;
-mod terms;
 mod trail;
 mod unread;
 

@@ -1,8 +1,8 @@
 //! Writes a part of a record in the query language. Whatever the record holds stays a name or an
 //! operand.
 
+use super::quote;
 use crate::json::{Path, Step};
-use crate::query::quote;
 use crate::record::Header;
 use crate::text;
 
@@ -17,7 +17,7 @@ pub fn header_test(header: Header) -> Result<String, String> {
 pub fn header_name(header: Header) -> Result<String, String> {
     let text =
         str::from_utf8(header.name).map_err(|_| "A query cannot name this header: its name is not text")?;
-    Ok(format!("header.{}", name(text)))
+    Ok(header_subject(text))
 }
 
 /// An element may be anywhere in another record's array. An object or array need only be there.
@@ -33,18 +33,31 @@ pub fn field_test(path: &Path, json: &str) -> String {
 }
 
 pub fn field_name(path: &Path) -> String {
-    let step = |step: &Step| match step {
-        Step::Field(field) => format!(".{}", name(field)),
-        Step::Index(index) => format!("[{index}]"),
-        Step::Each => "[*]".into(),
-    };
-    let written: String = path.steps.iter().map(step).collect();
-    if written.starts_with('.') { written } else { format!(".{written}") }
+    let mut name = String::new();
+    for step in &path.steps {
+        push_step(&mut name, step);
+    }
+    if name.is_empty() { ".".into() } else { name }
 }
 
-fn name(name: &str) -> String {
-    let is_plain = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-    if is_plain { name.into() } else { quote(name) }
+pub(super) fn push_step(path: &mut String, step: &Step) {
+    if path.is_empty() || matches!(step, Step::Field(_)) {
+        path.push('.');
+    }
+    match step {
+        Step::Field(name) => path.push_str(&bare_or_quoted(name, "_-@$")),
+        Step::Index(index) => path.extend(["[", &index.to_string(), "]"]),
+        Step::Each => path.push_str("[*]"),
+    }
+}
+
+pub(super) fn header_subject(name: &str) -> String {
+    format!("header.{}", bare_or_quoted(name, "_-."))
+}
+
+pub(super) fn bare_or_quoted(text: &str, signs: &str) -> String {
+    let is_plain = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || signs.contains(c));
+    if is_plain { text.into() } else { quote(text) }
 }
 
 fn bytes_test(subject: &str, bytes: Option<&[u8]>) -> String {
