@@ -148,7 +148,7 @@ impl Admin {
 /// If a call times out while its coordinator is away, librdkafka 2.16 frees it twice on the
 /// coordinator's return, and aborts. So it gets the longest time that is allowed, and the waiting
 /// side alone gives up.
-fn never_time_out(call: Call) {
+pub(super) fn never_time_out(call: Call) {
     // SAFETY: the options are live.
     unsafe { rd::rd_kafka_AdminOptions_set_request_timeout(call.options, 3_600_000, null_mut(), 0) };
 }
@@ -234,7 +234,7 @@ fn commits(event: *mut rd::rd_kafka_event_t) -> Result<PerPartition<i64>, Failur
     Ok(offsets.into_iter().filter(|(_, offset)| !matches!(offset, Ok(..0))).collect())
 }
 
-fn only<T: Copy>(groups: &[T]) -> Result<T, Failure> {
+pub(super) fn only<T: Copy>(groups: &[T]) -> Result<T, Failure> {
     groups
         .first()
         .copied()
