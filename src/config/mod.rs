@@ -2,6 +2,7 @@
 
 pub mod queries;
 pub mod store;
+pub mod undo;
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -4,6 +4,7 @@
 //! the only way to get one.
 
 pub mod lag;
+pub mod offsets;
 mod pool;
 mod read;
 pub mod render;

@@ -55,6 +55,10 @@ impl Writer {
         self.sender_to(&self.0.topic(topic, &Cancel::default())?, Box::new(on_outcome))
     }
 
+    pub(super) fn engine(&self) -> &Engine {
+        &self.0
+    }
+
     fn sender_to(&self, topic: &TopicInfo, outcomes: Outcomes) -> Result<Sender, Failure> {
         self.0.producer()?.sender(&topic.name, outcomes)
     }

@@ -55,6 +55,10 @@ impl TopicInfo {
         self.name.starts_with('_')
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = Partition> {
+        self.partitions.iter().map(|info| Partition::new(Arc::clone(&self.name), info.id))
+    }
+
     pub fn check_partition(&self, id: i32) -> Result<(), Failure> {
         let (name, count) = (&self.name, self.partitions.len() as i32);
         if (0..count).contains(&id) {
@@ -131,6 +135,12 @@ impl Admin {
         health.set_link(Link::Up);
         topics.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(topics)
+    }
+
+    /// It is known at once after any call for metadata.
+    pub fn cluster_id(&self) -> Result<String, Failure> {
+        let id = self.client.client().fetch_cluster_id(self.timeout);
+        id.ok_or_else(|| Failure::new(FailureKind::Other, "the cluster did not give its id"))
     }
 
     /// The bounds of every partition of `topics`.

@@ -10,7 +10,7 @@ use crate::engine::{Cancel, Engine, Failure, FailureKind, PerPartition};
 use crate::kafka::{Admin, GroupDescription};
 use crate::record::Partition;
 
-pub(super) struct Coordinators {
+pub(in crate::engine) struct Coordinators {
     engine: Engine,
     client: Option<Admin>,
 }
@@ -26,7 +26,7 @@ impl Coordinators {
         groups: &[Arc<str>],
         cancel: &Cancel,
     ) -> Vec<Result<GroupDescription, Failure>> {
-        self.ask(groups, |admin| admin.describe_groups(groups, cancel))
+        self.ask(groups.len(), |admin| admin.describe_groups(groups, cancel))
     }
 
     pub fn commits(
@@ -35,17 +35,22 @@ impl Coordinators {
         partitions: Option<&[Partition]>,
         cancel: &Cancel,
     ) -> Vec<Result<PerPartition<i64>, Failure>> {
-        self.ask(groups, |admin| admin.committed_offsets(groups, partitions, cancel))
+        self.ask(groups.len(), |admin| admin.committed_offsets(groups, partitions, cancel))
+    }
+
+    /// Makes any one call to a coordinator.
+    pub fn once<T: Clone>(&mut self, call: impl FnOnce(&Admin) -> Result<T, Failure>) -> Result<T, Failure> {
+        self.ask(1, |admin| vec![call(admin)]).remove(0)
     }
 
     fn ask<T: Clone>(
         &mut self,
-        groups: &[Arc<str>],
+        count: usize,
         calls: impl FnOnce(&Admin) -> Vec<Result<T, Failure>>,
     ) -> Vec<Result<T, Failure>> {
         let client = match self.client.take().map_or_else(|| self.engine.0.cluster.admin(), Ok) {
             Ok(client) => client,
-            Err(failure) => return vec![Err(failure); groups.len()],
+            Err(failure) => return vec![Err(failure); count],
         };
         let answers = calls(&client);
         let unanswered =

@@ -24,7 +24,7 @@ impl Logs {
     /// Every partition that a group might read.
     pub fn partitions(&mut self, engine: &Engine, cancel: &Cancel) -> Result<Vec<Partition>, Failure> {
         self.refresh(engine, false, cancel)?;
-        Ok(self.topics.iter().filter(|topic| !topic.is_internal()).flat_map(partitions_of).collect())
+        Ok(self.topics.iter().filter(|topic| !topic.is_internal()).flat_map(TopicInfo::ids).collect())
     }
 
     /// A partition that does not exist has no entry.
@@ -37,7 +37,7 @@ impl Logs {
         if wanted.is_empty() {
             return PerPartition::new();
         }
-        let known: HashSet<_> = self.narrowed(wanted).iter().flat_map(partitions_of).collect();
+        let known: HashSet<_> = self.narrowed(wanted).iter().flat_map(TopicInfo::ids).collect();
         let any_new =
             wanted.iter().any(|partition| !known.contains(partition) && !self.absent.contains(partition));
         if let Err(failure) = self.refresh(engine, any_new, cancel) {
@@ -68,8 +68,4 @@ impl Logs {
         }
         topics
     }
-}
-
-fn partitions_of(topic: &TopicInfo) -> impl Iterator<Item = Partition> {
-    topic.partitions.iter().map(|info| Partition::new(topic.name.clone(), info.id))
 }

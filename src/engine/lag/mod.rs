@@ -27,3 +27,5 @@ pub use verdict::{Assessment, Rates, Verdict};
 pub use watch::{Board, Focus, watch};
 
 pub use crate::kafka::{GroupDescription, GroupList, GroupState, Member};
+
+pub(super) use coordinators::Coordinators;

@@ -4,7 +4,7 @@ use super::look::Look;
 use super::{Applied, Change, OffsetPlan, Outcome, Refusal, undo};
 use crate::config::store::Store;
 use crate::config::undo::{SavedCommit, UndoRecord};
-use crate::engine::coordinators::Coordinators;
+use crate::engine::lag::Coordinators;
 use crate::engine::{Cancel, Engine, Failure, FailureKind, PerPartition, Writer};
 use crate::kafka::mock;
 use crate::record::Partition;
@@ -28,7 +28,9 @@ impl Writer {
             undo::save(store, &record)?;
         }
         let (failure, mut refused) = match plan.change {
-            Change::Delete => (coordinators.once(|admin| admin.delete_group(&plan.group)).err(), PerPartition::new()),
+            Change::Delete => {
+                (coordinators.once(|admin| admin.delete_group(&plan.group)).err(), PerPartition::new())
+            }
             _ => (None, write(&mut coordinators, &record)),
         };
         refused.retain(|_, written| written.is_err());
@@ -51,7 +53,8 @@ impl Writer {
 
         let mut outcome = read_back(plan, &before, &after, &refused);
         if plan.change == Change::Delete && !after.is_ok_and(|after| !after.exists) {
-            outcome.failure = failure.or(Some(Failure::new(FailureKind::Unconfirmed, "the group may still exist")));
+            outcome.failure =
+                failure.or(Some(Failure::new(FailureKind::Unconfirmed, "the group may still exist")));
         }
         let mut failures = outcome.partitions.iter().filter_map(|row| row.failure.as_ref());
         if let Some(undone) = &plan.undoes
@@ -137,9 +140,10 @@ fn read_back(
             (Ok(now), _) if *now == step.after => None,
             (Ok(_), Some(Err(refusal))) => Some(refusal.clone()),
             (Ok(_), _) => Some(Failure::new(FailureKind::Other, "a consumer has committed since")),
-            (Err(why), _) => {
-                Some(Failure::new(FailureKind::Unconfirmed, format!("the commit could not be read back: {why}")))
-            }
+            (Err(why), _) => Some(Failure::new(
+                FailureKind::Unconfirmed,
+                format!("the commit could not be read back: {why}"),
+            )),
         };
         let partition = step.partition.clone();
         Applied { before: before.commit(&partition), partition, wanted: step.after, now, failure }

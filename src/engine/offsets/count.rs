@@ -29,8 +29,12 @@ pub(super) fn moves(
         within(before.min(after))..within(before.max(after))
     };
     let mut readable: Vec<_> = (commits.iter())
-        .filter_map(|(partition, before, after)| Some((partition.clone(), span(partition, (*before)?, (*after)?))))
-        .filter(|(partition, span)| !span.is_empty() && log(partition).is_some_and(|log| span.end <= log.stable))
+        .filter_map(|(partition, before, after)| {
+            Some((partition.clone(), span(partition, (*before)?, (*after)?)))
+        })
+        .filter(|(partition, span)| {
+            !span.is_empty() && log(partition).is_some_and(|log| span.end <= log.stable)
+        })
         .collect();
     readable.sort_by_key(|(_, span)| span.end - span.start);
     let mut budget = MOST_OFFSETS;
@@ -51,7 +55,12 @@ pub(super) fn moves(
         _ => Effect::Unknown,
     };
     (commits.into_iter())
-        .map(|(partition, before, after)| Move { effect: effect(&partition, before, after), partition, before, after })
+        .map(|(partition, before, after)| Move {
+            effect: effect(&partition, before, after),
+            partition,
+            before,
+            after,
+        })
         .collect()
 }
 

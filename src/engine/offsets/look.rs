@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::LiveGroup;
-use crate::engine::coordinators::Coordinators;
+use crate::engine::lag::Coordinators;
 use crate::engine::{Cancel, Engine, Failure, FailureKind, TopicInfo};
 use crate::kafka::{GroupDescription, GroupState};
 use crate::record::Partition;
@@ -31,13 +31,14 @@ impl Look {
         let description = describe(coordinators, group, cancel)?;
         // A cluster that describes no group does not say which topics a group has commits on either.
         let topics = description.is_none().then(|| engine.topics(cancel)).transpose()?;
-        let asked: Option<Vec<_>> = topics.map(|topics| topics.iter().flat_map(partitions_of).collect());
-        let commits = match coordinators.commits(std::slice::from_ref(group), asked.as_deref(), cancel).remove(0) {
-            Err(failure) if failure.kind == FailureKind::NotFound => BTreeMap::new(),
-            commits => (commits?.into_iter())
-                .map(|(partition, commit)| Ok((partition, commit?)))
-                .collect::<Result<_, Failure>>()?,
-        };
+        let asked: Option<Vec<_>> = topics.map(|topics| topics.iter().flat_map(TopicInfo::ids).collect());
+        let commits =
+            match coordinators.commits(std::slice::from_ref(group), asked.as_deref(), cancel).remove(0) {
+                Err(failure) if failure.kind == FailureKind::NotFound => BTreeMap::new(),
+                commits => (commits?.into_iter())
+                    .map(|(partition, commit)| Ok((partition, commit?)))
+                    .collect::<Result<_, Failure>>()?,
+            };
         let described = description.as_ref().is_some_and(|found| found.state != GroupState::Dead);
         Ok(Self { exists: described || !commits.is_empty(), live: live(group, description), commits })
     }
@@ -48,7 +49,8 @@ impl Look {
 
     /// Kafka would create a mistyped group at its first commit.
     pub fn check_exists(&self, group: &str) -> Result<(), Failure> {
-        let missing = || Failure::new(FailureKind::NotFound, format!("no group named {}", text::escape(group)));
+        let missing =
+            || Failure::new(FailureKind::NotFound, format!("no group named {}", text::escape(group)));
         self.exists.then_some(()).ok_or_else(missing)
     }
 }
@@ -86,8 +88,4 @@ fn describe(
 fn live(group: &Arc<str>, description: Option<GroupDescription>) -> Option<LiveGroup> {
     let found = description.filter(|found| !matches!(found.state, GroupState::Empty | GroupState::Dead))?;
     Some(LiveGroup { group: group.clone(), members: found.members })
-}
-
-pub(super) fn partitions_of(topic: &TopicInfo) -> impl Iterator<Item = Partition> {
-    topic.partitions.iter().map(|info| Partition::new(topic.name.clone(), info.id))
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::look::{Look, partitions_of};
+use super::look::Look;
 use super::{Change, OffsetPlan, Target, count, undo};
 use crate::config::store::Store;
 use crate::config::undo::UndoRecord;
-use crate::engine::coordinators::Coordinators;
+use crate::engine::lag::Coordinators;
 use crate::engine::{Bounds, Cancel, Engine, Failure, FailureKind, PerPartition, TopicInfo};
 use crate::engine::{is_glob, topic_glob};
 use crate::record::{Partition, Position};
@@ -77,7 +77,7 @@ impl Planner<'_> {
         let widest = topics.iter().max_by_key(|topic| topic.partitions.len());
         let widest = widest.ok_or_else(|| invalid("the group has no commits; name a topic"))?;
         ids.into_iter().flatten().try_for_each(|&id| widest.check_partition(id))?;
-        let mut chosen: BTreeSet<_> = topics.iter().flat_map(partitions_of).collect();
+        let mut chosen: BTreeSet<_> = topics.iter().flat_map(TopicInfo::ids).collect();
         chosen.retain(|partition| ids.is_none_or(|ids| ids.contains(&partition.id)));
         self.read_bounds(&chosen);
         let mut timed = match target {
@@ -142,14 +142,20 @@ impl Planner<'_> {
         let Bounds { start, end, .. } = self.log(partition)?;
         if !(start..end).contains(&record.offset) {
             let (start, end) = (text::grouped(start), text::grouped(end));
-            return Err(invalid(format!("{record} is not in the log, which starts at {start} and ends before {end}")));
+            return Err(invalid(format!(
+                "{record} is not in the log, which starts at {start} and ends before {end}"
+            )));
         }
         match self.look.commit(partition) {
             Some(commit) if commit > record.offset => {
-                return Err(invalid(format!("the group is already past {record}, at {}", text::grouped(commit))));
+                return Err(invalid(format!(
+                    "the group is already past {record}, at {}",
+                    text::grouped(commit)
+                )));
             }
             Some(_) => {}
-            None => self.warn(std::slice::from_ref(partition), "with no commit, every earlier record is skipped too"),
+            None => self
+                .warn(std::slice::from_ref(partition), "with no commit, every earlier record is skipped too"),
         }
         Ok(vec![(partition.clone(), Some(record.offset + 1))])
     }

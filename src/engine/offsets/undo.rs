@@ -28,7 +28,9 @@ pub(super) fn save(store: &Store, record: &UndoRecord) -> Result<(), Failure> {
         log.records.retain(|old| old.cluster == record.cluster || !mock::has_id(&old.cluster));
         log.push(record.clone());
     });
-    saved.map(drop).map_err(|error| failed("nothing was changed, since no undo record could be saved", &error))
+    saved
+        .map(drop)
+        .map_err(|error| failed("nothing was changed, since no undo record could be saved", &error))
 }
 
 pub(super) fn discard(store: &Store, record: &UndoRecord) -> Result<(), Failure> {
@@ -38,8 +40,10 @@ pub(super) fn discard(store: &Store, record: &UndoRecord) -> Result<(), Failure>
 
 /// The partitions that are neither where the change left them nor where it found them.
 pub(super) fn moved_since(record: &UndoRecord, look: &Look) -> Vec<Partition> {
-    let moved =
-        record.commits.iter().filter(|saved| ![saved.before, saved.after].contains(&look.commit(&saved.partition())));
+    let moved = record
+        .commits
+        .iter()
+        .filter(|saved| ![saved.before, saved.after].contains(&look.commit(&saved.partition())));
     moved.map(SavedCommit::partition).collect()
 }
 

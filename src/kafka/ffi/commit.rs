@@ -31,7 +31,11 @@ impl Admin {
         self.change_group(operation, start, rd::rd_kafka_AlterConsumerGroupOffsets_result_groups)
     }
 
-    pub fn remove_commits(&self, group: &str, partitions: &[Partition]) -> Result<PerPartition<i64>, Failure> {
+    pub fn remove_commits(
+        &self,
+        group: &str,
+        partitions: &[Partition],
+    ) -> Result<PerPartition<i64>, Failure> {
         let group = c_string(group)?;
         let list = partition_list(partitions.iter().map(|partition| (partition, 0)))?;
         // SAFETY: the call's parts are live, and it copies the request.
@@ -43,8 +47,9 @@ impl Admin {
             rd::rd_kafka_DeleteConsumerGroupOffsets(client, &mut request.get(), 1, options, queue);
         };
         let operation = Operation::RD_KAFKA_ADMIN_OP_DELETECONSUMERGROUPOFFSETS;
-        self.change_group(operation, start, rd::rd_kafka_DeleteConsumerGroupOffsets_result_groups)
-            .map_err(|why| why.reworded(FailureKind::Unsupported, || "this cluster cannot remove a commit".into()))
+        self.change_group(operation, start, rd::rd_kafka_DeleteConsumerGroupOffsets_result_groups).map_err(
+            |why| why.reworded(FailureKind::Unsupported, || "this cluster cannot remove a commit".into()),
+        )
     }
 
     pub fn delete_group(&self, group: &str) -> Result<(), Failure> {
@@ -55,9 +60,13 @@ impl Admin {
                 Owned::new(rd::rd_kafka_DeleteGroup_new(group.as_ptr()), rd::rd_kafka_DeleteGroup_destroy);
             rd::rd_kafka_DeleteGroups(client, &mut request.get(), 1, options, queue);
         };
-        self.change_group(Operation::RD_KAFKA_ADMIN_OP_DELETEGROUPS, start, rd::rd_kafka_DeleteGroups_result_groups)
-            .map(drop)
-            .map_err(|why| why.reworded(FailureKind::Unsupported, || "this cluster cannot delete groups".into()))
+        self.change_group(
+            Operation::RD_KAFKA_ADMIN_OP_DELETEGROUPS,
+            start,
+            rd::rd_kafka_DeleteGroups_result_groups,
+        )
+        .map(drop)
+        .map_err(|why| why.reworded(FailureKind::Unsupported, || "this cluster cannot delete groups".into()))
     }
 
     /// `start` starts `operation` for one group, and `groups` is the accessor for its result.

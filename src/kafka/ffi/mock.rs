@@ -72,6 +72,11 @@ impl MockCluster {
     }
 }
 
+/// Whether a cluster's id is one that a mock gives itself.
+pub fn has_id(cluster_id: &str) -> bool {
+    cluster_id.starts_with("mockCluster")
+}
+
 /// The mock's thread can miss a command and sleep for a second or two. A connection wakes it.
 fn prodding<T>(brokers: &str, command: impl FnOnce() -> T) -> T {
     let (address, done) = (brokers.split(',').next().unwrap_or(brokers), Cancel::default());
