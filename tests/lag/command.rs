@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::{fields, fill, lag_of};
-use crate::support::{Kafka, Message, Ottla, kafka_script, stdout_of, unique};
+use super::{fields, fill, lag_of, tool_rows};
+use crate::support::{Kafka, Message, Ottla, unique};
 
 const FIGURES: &[&str] = &["verdict", "lag", "time_lag_ms"];
 
@@ -28,15 +28,10 @@ fn lag_and_expired_add_up_to_what_kafkas_tool_says() {
     kafka.delete_records(&topic, 2, 7);
     let open = kafka.begin(&topic, [Message::new("open").partition(4)]);
 
-    let tool = ["java", "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand", "--describe"];
-    let table =
-        stdout_of(kafka_script().args(tool).args(["--bootstrap-server", &kafka.brokers, "--group", &group]));
+    let theirs = tool_rows(&kafka, &group, &topic);
     let ours = lag_of(&kafka, &group);
     open.abort();
 
-    let numbers = |line: &str| line.split_whitespace().filter_map(|cell| cell.parse().ok()).collect();
-    let mut theirs: Vec<Vec<i64>> = table.lines().filter(|line| line.contains(&topic)).map(numbers).collect();
-    theirs.sort();
     let rows = ours["partitions"].as_array().unwrap();
     let in_their_terms = |row: &serde_json::Value| {
         let number = |name: &str| row[name].as_i64().unwrap();

@@ -12,10 +12,10 @@ use super::{fields, fill, lag_of};
 use crate::support::{Kafka, kafka_script, unique, wait_for, wait_until};
 
 /// `scripts/java/Consume.java`. It leaves its group when dropped, or when the tests end.
-struct Consumer(Child);
+pub struct Consumer(Child);
 
 impl Consumer {
-    fn start(kafka: &Kafka, topic: &str, group: &str, rate: u32, protocol: &str) -> Self {
+    pub fn start(kafka: &Kafka, topic: &str, group: &str, rate: u32, protocol: &str) -> Self {
         let mut command = kafka_script();
         command.args(["java", "-XX:TieredStopAtLevel=1", "Consume", &kafka.brokers, topic, group]);
         command.args([rate.to_string(), format!("group.protocol={protocol}")]);
@@ -31,7 +31,7 @@ impl Drop for Consumer {
 }
 
 /// Samples the group each time that it is called.
-fn watcher(kafka: &Kafka, group: &str) -> impl FnMut() -> Arc<GroupLag> + use<> {
+pub fn watcher(kafka: &Kafka, group: &str) -> impl FnMut() -> Arc<GroupLag> + use<> {
     let mut sampler = Sampler::new(Engine::new(Connection::new(&kafka.brokers)).unwrap());
     let names = [Arc::from(group)];
     move || sampler.sample(&names, Times::Read, &Cancel::default()).unwrap().remove(0)

@@ -14,7 +14,7 @@ use crate::support::{wait_for, wait_until};
 const TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Ten records, and groups `g0`, `g1`… that have each read their number of them, modulo ten.
-fn cluster(groups: usize) -> (MockCluster, Engine) {
+pub fn cluster(groups: usize) -> (MockCluster, Engine) {
     let mock = MockCluster::start(1).unwrap();
     mock.create_topic("orders", 1).unwrap();
     let watched_groups: Vec<_> = (0..groups).map(|number| format!("g{number}")).collect();

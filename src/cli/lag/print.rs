@@ -1,25 +1,17 @@
-//! `ottla lag`: how far behind consumer groups are.
+//! Lag as tables and as JSON.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::console::{Align, Console, notice};
-use super::{Context, Exit};
-use crate::engine::FailureKind;
-use crate::engine::lag::{GroupLag, GroupList, PartitionLag, Sampler, Times};
+use super::{Args, Pass};
+use crate::cli::Context;
+use crate::cli::console::{Align, Console, notice};
+use crate::engine::lag::{GroupLag, PartitionLag};
 use crate::{text, time};
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Groups to show with their partitions; with none, every group is summed up
-    #[arg(value_name = "GROUP", value_parser = clap::builder::NonEmptyStringValueParser::new())]
-    groups: Vec<String>,
-    /// Read no records: quicker, but with no time lag, and transaction markers count as unread
-    #[arg(long)]
-    no_time: bool,
-}
+const CLEAR_SCREEN: &[u8] = b"\x1b[H\x1b[J";
 
 #[derive(Serialize)]
 struct GroupRow<'a> {
@@ -47,56 +39,56 @@ struct PartitionRow<'a> {
     error: Option<&'a str>,
 }
 
-pub fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let mut sampler = Sampler::new(context.engine.clone());
-    let named = !args.groups.is_empty();
-    let list = if named {
-        GroupList { names: args.groups.iter().map(|name| name.as_str().into()).collect(), failure: None }
-    } else {
-        sampler.list(&context.cancel)?
-    };
-    let mut problems: Vec<_> =
-        list.failure.iter().map(|why| format!("some groups are missing: {why}")).collect();
-    let times = if args.no_time { Times::Never } else { Times::Read };
-    let mut groups = Vec::new();
-    for batch in Vec::from_iter(list.names).chunks(Sampler::BATCH) {
-        groups.extend(sampler.sample(batch, times, &context.cancel)?);
+/// One refresh of `--watch`. On a terminal it replaces the last.
+pub fn frame(args: &Args, context: &Context, latest: &Pass) -> Result<()> {
+    let console = context.console;
+    if !context.wants_json() {
+        console.write(if console.is_terminal { CLEAR_SCREEN } else { b"\n" })?;
+        console.line(context.clock.date_time(time::now()))?;
     }
-    groups.sort_by_key(|group| group.summary.rank());
-    for group in &groups {
-        match group.first_failure() {
-            // A listed group that is missing has just been deleted.
-            Some(missing) if group.is_missing() => problems.extend(named.then(|| missing.to_string())),
-            failure => problems.extend(failure.map(|failure| format!("group {}: {failure}", group.name))),
-        }
-    }
-    groups.retain(|group| !group.is_missing());
+    pass(args, context, latest)
+}
 
+pub fn pass(args: &Args, context: &Context, Pass { groups, notes, problems }: &Pass) -> Result<()> {
     if context.wants_json() {
         context.console.json(groups.iter().map(|group| GroupRow::new(group)))?;
     } else if !groups.is_empty() {
-        print_groups(context.console, &groups)?;
-        if named {
-            print_partitions(context.console, &groups)?;
+        if args.watch || args.duration.is_some() {
+            print_trends(context.console, groups)?;
+        } else {
+            print_groups(context.console, groups)?;
+        }
+        if !args.groups.is_empty() {
+            print_partitions(context.console, groups)?;
         }
     } else if problems.is_empty() {
         notice("No consumer groups.");
     }
-    for group in &groups {
-        if group.summary.expired > 0 {
-            let expired = text::counted(group.summary.expired, "offset");
-            notice(format_args!("group {}: retention removed {expired} unread", group.name));
-        }
-        if let Some(failure) = group.partitions.iter().find_map(|row| row.time_failure.as_ref()) {
-            let message = format!("group {}: no time lag: {failure}", group.name);
-            // Monitoring accounts are often allowed to see offsets and not records.
-            if failure.kind == FailureKind::Denied { notice(message) } else { problems.push(message) }
-        }
-    }
-    for problem in &problems {
+    notes.iter().for_each(notice);
+    for problem in problems {
         notice(format_args!("error: {problem}"));
     }
-    Ok(if problems.is_empty() { Exit::Done } else { Exit::Incomplete })
+    Ok(())
+}
+
+fn print_trends(console: Console, groups: &[Arc<GroupLag>]) -> Result<()> {
+    let titles = ["GROUP", "VERDICT", "LAG", "TIME", "IN/S", "OUT/S", "ETA", "MEMBERS"];
+    let columns = std::array::from_fn(|at| (titles[at], if at < 2 { Align::Left } else { Align::Right }));
+    let rate = |rate: Option<f64>| rate.map_or_else(|| UNKNOWN.to_owned(), text::compact);
+    let row = |group: &Arc<GroupLag>| {
+        let summary = &group.summary;
+        [
+            group.name.to_string(),
+            summary.verdict.label() + if summary.stale { " (stale)" } else { "" },
+            count(summary.lag),
+            age(summary.time_lag),
+            rate(summary.rates.produced),
+            rate(summary.rates.consumed),
+            age(summary.eta),
+            count(group.members().map(|members| members.len() as i64)),
+        ]
+    };
+    console.table(columns, &groups.iter().map(row).collect::<Vec<_>>())
 }
 
 fn print_groups(console: Console, groups: &[Arc<GroupLag>]) -> Result<()> {
