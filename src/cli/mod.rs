@@ -4,7 +4,9 @@
 //! and [`run`] turns that into the exit code.
 
 mod cluster;
+mod confirm;
 mod console;
+mod group;
 mod lag;
 mod read;
 mod send;
@@ -46,6 +48,9 @@ struct Cli {
     /// Only show what would be written
     #[arg(long, global = true, display_order = 100)]
     dry_run: bool,
+    /// Answer yes when asked to confirm a change
+    #[arg(short, long, global = true, display_order = 100)]
+    yes: bool,
     #[command(flatten)]
     cluster: cluster::Args,
 }
@@ -74,6 +79,9 @@ enum Command {
     Send(Box<send::Args>),
     /// Show how far behind consumer groups are, in records and in time
     Lag(lag::Args),
+    /// Move a consumer group's commits, delete it, or undo either
+    #[command(subcommand)]
+    Group(group::Command),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -104,6 +112,7 @@ struct Context {
     clock: Clock,
     output: Output,
     dry_run: bool,
+    yes: bool,
 }
 
 impl Context {
@@ -129,7 +138,7 @@ fn dispatch(explore: impl FnOnce(Engine, Start) -> Result<()>) -> Result<Exit> {
         cluster::refuse_split_setting(std::env::args_os())?;
         error.exit() as Result<_>
     })?;
-    let Cli { command, start, output, dry_run, cluster } = Cli::from_arg_matches(&matches)?;
+    let Cli { command, start, output, dry_run, yes, cluster } = Cli::from_arg_matches(&matches)?;
     let clock = Clock::system();
     let open = |read_only| cluster.open(&cluster::settings(&matches)?, read_only);
 
@@ -151,14 +160,22 @@ fn dispatch(explore: impl FnOnce(Engine, Start) -> Result<()>) -> Result<Exit> {
         "-o value, exact and csv are only for `ottla read`; choose text or json"
     );
     let (engine, _demo) = open(false)?;
-    let context =
-        Context { engine, cancel: cancel_on_interrupt()?, console: Console::new(), clock, output, dry_run };
+    let context = Context {
+        engine,
+        cancel: cancel_on_interrupt()?,
+        console: Console::new(),
+        clock,
+        output,
+        dry_run,
+        yes,
+    };
     let outcome = match command {
         Command::Topics(args) => topics::run(&args, &context),
         Command::Topic(command) => topic::run(command, &context),
         Command::Read(args) => read::run(&args, &context),
         Command::Send(args) => send::run(&args, &context),
         Command::Lag(args) => lag::run(&args, &context),
+        Command::Group(command) => group::run(command, &context),
     };
     outcome.map_err(|error| name_brokers(error, &context.engine.connection().brokers))
 }

@@ -11,7 +11,7 @@ use crate::support::{Kafka, Message, Ottla, unique};
 fn stage() -> (Kafka, Ottla, String, String) {
     let kafka = Kafka::shared();
     let (topic, group) = (kafka.topic_with(2, &[("retention.ms", "-1")]), unique("group"));
-    let record = |n: i64| Message::new("x").partition((n / 10) as i32).timestamp(1_700_000_000_000 + n % 10 * 1000);
+    let record = |n: i64| Message::new("x").partition((n / 10) as i32).at(1_700_000_000_000 + n % 10 * 1000);
     kafka.produce(&topic, (0..20).map(record));
     kafka.commit(&group, &topic, &[(0, 5)]);
     let ottla = kafka.ottla();
@@ -58,7 +58,11 @@ fn undo_steps_back_through_a_deletion_a_skip_and_a_reset() {
     let (kafka, ottla, topic, group) = stage();
     let change = |arguments: &[&str]| ottla.run(&[&["group", "--yes"], arguments].concat());
     let reset = change(&["reset", &group, "--topic", &topic, "--to", "start"]).exits(0);
-    assert!(reset.text().contains("5 records will be read again, and 1 commit will be set"), "{}", reset.text());
+    assert!(
+        reset.text().contains("5 records will be read again, and 1 commit will be set"),
+        "{}",
+        reset.text()
+    );
     change(&["skip", &group, &format!("{topic}-1@2")]).exits(0);
     assert_eq!(tool_rows(&kafka, &group, &topic), [[0, 0, 10, 10], [1, 3, 10, 7]]);
     change(&["skip", &group, &format!("{topic}-1@2")]).exits(2).says("already past");
@@ -111,7 +115,10 @@ fn read_only_and_a_mistyped_group_refuse_every_change() {
     for (verb, rest) in
         [("reset", &["-t", &topic, "--to", "end"][..]), ("skip", &[&*record]), ("undo", &[]), ("delete", &[])]
     {
-        ottla.run(&[&["group", verb, &group, "--yes", "--read-only"], rest].concat()).exits(2).says("read-only");
+        ottla
+            .run(&[&["group", verb, &group, "--yes", "--read-only"], rest].concat())
+            .exits(2)
+            .says("read-only");
         ottla.run(&[&["group", verb, &typo, "--yes"], rest].concat()).exits(2).says(&typo);
     }
     assert_eq!(commits(&kafka, &group), [6]);

@@ -61,7 +61,9 @@ fn a_refused_change_leaves_no_trace() {
     assert_eq!(store.load::<UndoLog>().unwrap().records, []);
 
     fs::write(store.path::<UndoLog>().unwrap(), "{").unwrap();
-    assert!(apply(&engine, &store, &by(2)).unwrap_err().to_string().contains("no undo record could be saved"));
+    assert!(
+        apply(&engine, &store, &by(2)).unwrap_err().to_string().contains("no undo record could be saved")
+    );
     assert_eq!(committed(&engine, &store), Some(4));
 }
 
@@ -80,7 +82,10 @@ fn an_outage_changes_nothing() {
     let (planned, writer) = (plan(&engine, &store, &by(2)).unwrap(), engine.writer().unwrap());
     mock.set_reachable(1, false).unwrap();
     let refusal = writer.apply_offsets(&planned, &store).unwrap_err();
-    assert!(matches!(refusal, Refusal::Failed(Failure { kind: FailureKind::Unreachable, .. })), "{refusal:?}");
+    assert!(
+        matches!(refusal, Refusal::Failed(Failure { kind: FailureKind::Unreachable, .. })),
+        "{refusal:?}"
+    );
     mock.set_reachable(1, true).unwrap();
     assert_eq!(wait_for("the cluster", || plan(&engine, &store, &by(0)).ok()).moves[0].before, Some(3));
 }
@@ -95,7 +100,11 @@ fn a_reset_in_the_demo_counts_its_records() {
 fn version_1_of_the_undo_records_opens_whole() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/v1");
     let record = Store::at(folder, folder).load::<UndoLog>().unwrap().records.remove(0);
-    assert_eq!((&*record.cluster, &*record.group, record.action), ("q1Sh-9_ISia_zwGINzRvyQ", "billing", Action::Reset));
-    let commits: Vec<_> = record.commits.iter().map(|saved| (saved.partition, saved.before, saved.after)).collect();
+    assert_eq!(
+        (&*record.cluster, &*record.group, record.action),
+        ("q1Sh-9_ISia_zwGINzRvyQ", "billing", Action::Reset)
+    );
+    let commits: Vec<_> =
+        record.commits.iter().map(|saved| (saved.partition, saved.before, saved.after)).collect();
     assert_eq!(commits, [(0, Some(5), Some(0)), (1, None, Some(0))]);
 }

@@ -32,7 +32,8 @@ fn fields(row: &Value, names: &[&str]) -> Value {
 /// Each partition's number, commit, end and lag, as Kafka's consumer-groups tool prints them.
 fn tool_rows(kafka: &Kafka, group: &str, topic: &str) -> Vec<Vec<i64>> {
     let tool = ["java", "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand", "--describe"];
-    let table = stdout_of(kafka_script().args(tool).args(["--bootstrap-server", &kafka.brokers, "--group", group]));
+    let table =
+        stdout_of(kafka_script().args(tool).args(["--bootstrap-server", &kafka.brokers, "--group", group]));
     let numbers = |line: &str| line.split_whitespace().filter_map(|cell| cell.parse().ok()).collect();
     let mut rows: Vec<_> = table.lines().filter(|line| line.contains(topic)).map(numbers).collect();
     rows.sort();

@@ -72,7 +72,10 @@ pub fn run(command: Command, context: &Context) -> Result<Exit> {
                 None => Target::To(Point::parse(&to.unwrap_or_default(), &context.clock).context("--to")?),
             };
             let partitions: BTreeSet<_> = partitions.into_iter().flatten().collect();
-            (subject, Change::Reset { topics, partitions: (!partitions.is_empty()).then_some(partitions), target })
+            (
+                subject,
+                Change::Reset { topics, partitions: (!partitions.is_empty()).then_some(partitions), target },
+            )
         }
         Command::Skip { subject, record } => (subject, Change::Skip(record)),
         Command::Undo(subject) => (subject, Change::Undo),
@@ -99,7 +102,10 @@ pub fn run(command: Command, context: &Context) -> Result<Exit> {
                     bail!("{live}; stop its consumers, or give --wait to apply as soon as they have stopped");
                 }
                 notice(format_args!("Waiting: {live}. Ctrl-C gives up."));
-                context.engine.wait_until_empty(&plan.group, &context.cancel).context("nothing was changed")?;
+                context
+                    .engine
+                    .wait_until_empty(&plan.group, &context.cancel)
+                    .context("nothing was changed")?;
                 has_waited = true;
             }
             context.cancel.check().context("nothing was changed")?;
@@ -134,7 +140,10 @@ fn parse_record(record: &str) -> Result<Position> {
     let parse = || {
         let (partition, offset) = record.rsplit_once('@')?;
         let (topic, id) = partition.rsplit_once('-')?;
-        Some(Position { partition: Partition::new(topic, id.parse().ok()?), offset: text::parse_count(offset)? })
+        Some(Position {
+            partition: Partition::new(topic, id.parse().ok()?),
+            offset: text::parse_count(offset)?,
+        })
     };
     parse().context("expected a record such as orders-1@42")
 }

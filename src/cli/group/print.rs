@@ -32,7 +32,11 @@ struct Row<'a> {
 
 pub fn plan(context: &Context, plan: &OffsetPlan) -> Result<()> {
     if let Some(record) = &plan.undoes {
-        notice(format_args!("This reverses the {} of {}.", record.action.noun(), context.clock.date_time(record.time)));
+        notice(format_args!(
+            "This reverses the {} of {}.",
+            record.action.noun(),
+            context.clock.date_time(record.time)
+        ));
     }
     let cells = |step: &Move| {
         [step.partition.to_string(), commit(step.before), commit(step.after), step.effect.to_string()]
@@ -40,8 +44,12 @@ pub fn plan(context: &Context, plan: &OffsetPlan) -> Result<()> {
     let rows: Vec<_> = plan.moves.iter().map(cells).collect();
     let summary = format!("Group {}: {}.", plan.group, plan.summary());
     if !context.wants_json() {
-        let columns =
-            [("PARTITION", Align::Left), ("BEFORE", Align::Right), ("AFTER", Align::Right), ("EFFECT", Align::Left)];
+        let columns = [
+            ("PARTITION", Align::Left),
+            ("BEFORE", Align::Right),
+            ("AFTER", Align::Right),
+            ("EFFECT", Align::Left),
+        ];
         context.console.table(columns, &rows)?;
         context.console.line(summary)?;
     } else if !context.yes && !context.dry_run {

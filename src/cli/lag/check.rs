@@ -99,7 +99,13 @@ impl Check {
         });
         seen.has_changed_hands |= seen.member != member;
         if row.committed != seen.committed || matches!(row.verdict(), CaughtUp | Blocked | NoCommit) {
-            *seen = Seen { committed: row.committed, since: at, has_worked: true, member, has_changed_hands: false };
+            *seen = Seen {
+                committed: row.committed,
+                since: at,
+                has_worked: true,
+                member,
+                has_changed_hands: false,
+            };
         }
         let is_overdue = at.saturating_sub(seen.since) >= PATIENCE;
         match row.verdict() {
@@ -125,7 +131,9 @@ impl Check {
         }
         let Some(most) = self.max_time.map(|most| most.as_millis() as i64) else { return };
         let is_untimed = |row: &&PartitionLag| row.time_lag.is_none() && !row.held_back && row.lag > Some(0);
-        if let Some(age) = group.partitions.iter().filter_map(|row| row.time_lag).max().filter(|age| *age > most) {
+        if let Some(age) =
+            group.partitions.iter().filter_map(|row| row.time_lag).max().filter(|age| *age > most)
+        {
             let (age, most) = (time::span(age), time::span(most));
             findings.trouble.push(format!("group {name} is {age} behind, above {most}"));
         } else if let Some(row) = group.partitions.iter().find(is_untimed) {
@@ -153,7 +161,8 @@ mod tests {
             let mut row = PartitionLag::sampled(Partition::new("t", 0), &sample, history.assess(), 0);
             row.member = attended.then_some(0);
             let member = Member { id: "m".into(), client: "c".into(), host: "h".into(), assignment: vec![] };
-            let description = GroupDescription { state: GroupState::Stable, protocol: None, members: vec![member] };
+            let description =
+                GroupDescription { state: GroupState::Stable, protocol: None, members: vec![member] };
             let group = Arc::new(GroupLag::new("g".into(), Some(description), vec![row], None));
             let findings = check.judge(&[group], Duration::from_secs(second as u64));
             (!findings.is_undecided()).then_some((second, findings.trouble))

@@ -79,7 +79,10 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
             break (findings, false);
         }
         if std::mem::take(&mut is_first) && is_check && args.duration.is_none() {
-            notice(format_args!("Records are unread; waiting up to {} s for commits.", check::PATIENCE.as_secs()));
+            notice(format_args!(
+                "Records are unread; waiting up to {} s for commits.",
+                check::PATIENCE.as_secs()
+            ));
         }
         context.cancel.sleep(left.min(rest));
         let resumed = Instant::now();
@@ -126,8 +129,14 @@ fn conclude(mut findings: Findings, is_timed: bool) -> Exit {
 }
 
 impl Pass {
-    fn take(args: &Args, context: &Context, sampler: &mut Sampler, list: &GroupList) -> Result<Self, Failure> {
-        let mut problems: Vec<_> = list.failure.iter().map(|why| format!("some groups are missing: {why}")).collect();
+    fn take(
+        args: &Args,
+        context: &Context,
+        sampler: &mut Sampler,
+        list: &GroupList,
+    ) -> Result<Self, Failure> {
+        let mut problems: Vec<_> =
+            list.failure.iter().map(|why| format!("some groups are missing: {why}")).collect();
         let times = if args.no_time { Times::Never } else { Times::Read };
         let (mut groups, mut notes) = (Vec::new(), Vec::new());
         for batch in list.names.iter().cloned().collect::<Vec<_>>().chunks(Sampler::BATCH) {

@@ -86,7 +86,7 @@ pub enum Pass {
     Last(usize),
 }
 
-fn parse_partitions(text: &str) -> Result<RangeInclusive<i32>> {
+pub fn parse_partitions(text: &str) -> Result<RangeInclusive<i32>> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
     let [Ok(first), Ok(last)] = [first, last].map(|number| number.trim().parse()) else {
         bail!("expected numbers and ranges, such as 0,2-4")

@@ -12,8 +12,8 @@ use std::ops::ControlFlow;
 use anyhow::Result;
 use parking_lot::Mutex;
 
-pub use self::args::Args;
 use self::args::Pass;
+pub use self::args::{Args, parse_partitions};
 use self::pipe::Pipe;
 use self::printer::Printer;
 use super::console::notice;
