@@ -1,16 +1,18 @@
 //! What the state asks of the outside world, and what comes back. Both are plain data, so a test
 //! can stand in for the cluster.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::config::queries::{History, NamedQueries};
 use crate::engine::lag::{Board, Focus};
+use crate::engine::offsets::{Change, OffsetPlan, Outcome, Refusal};
 use crate::engine::{
     Coverage, Cursors, Direction, Edge, Failure, Link, Live, PageSize, Receipt, Source, Step, TopicInfo,
 };
-use crate::record::{HeaderList, Outgoing, Record};
+use crate::record::{HeaderList, Outgoing, Partition, Record};
 use crate::time::Clock;
 
 pub enum Request {
@@ -51,6 +53,7 @@ pub enum Slot {
     Topics,
     Gauges,
     Groups,
+    Offsets,
     Stream(Side),
 }
 
@@ -77,6 +80,9 @@ pub enum Job {
     /// Samples these topics' offsets, again and again.
     Gauge(Vec<TopicInfo>),
     WatchGroups,
+    PlanOffsets(GroupEdit),
+    /// Waits until this group has no members.
+    AwaitEmpty(Arc<str>),
     Page(Paging),
     Tail {
         source: Source,
@@ -91,6 +97,7 @@ impl Job {
             Self::ListTopics => Slot::Topics,
             Self::Gauge(_) => Slot::Gauges,
             Self::WatchGroups => Slot::Groups,
+            Self::PlanOffsets(_) | Self::AwaitEmpty(_) => Slot::Offsets,
             Self::Page(paging) => Slot::Stream(paging.side),
             Self::Tail { .. } => Slot::Stream(Side::Newer),
         }
@@ -107,7 +114,24 @@ pub struct Paging {
     pub delay: Duration,
 }
 
+/// A change that the user wants made to a group.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GroupEdit {
+    pub group: Arc<str>,
+    pub change: Change,
+    /// The partitions to keep to, if any are marked.
+    pub only: BTreeSet<Partition>,
+}
+
+/// What came of one step of a [`GroupEdit`].
+pub enum OffsetNews {
+    Planned(Result<Box<OffsetPlan>, Failure>),
+    Emptied(Result<(), Failure>),
+    Applied(Result<Outcome, Refusal>),
+}
+
 pub enum Write {
+    Offsets(Box<OffsetPlan>),
     Send(Draft),
     SaveValue { record: Record, path: PathBuf, replace: bool },
 }
@@ -139,6 +163,7 @@ pub enum Reply {
     Topics(Result<Vec<TopicInfo>, Failure>),
     Gauges(Vec<(Arc<str>, Result<Reading, Failure>)>),
     Groups(Board),
+    Offsets(OffsetNews),
     Stream(Side, Flow),
     Sent(Result<Receipt, Failure>),
     /// Saving stopped short of replacing this file.

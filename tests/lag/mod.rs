@@ -3,8 +3,8 @@
 mod changes;
 mod checks;
 mod command;
-mod consumers;
 mod live_changes;
+pub mod consumers;
 mod mock;
 mod mock_changes;
 mod odd_members;

@@ -6,5 +6,6 @@ mod composing;
 mod driver;
 mod leads;
 mod looks;
+mod offsets;
 mod search_bar;
 mod window;

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod groups;
 mod leads;
 mod pty;
 

@@ -170,6 +170,7 @@ impl App {
                 self.follow_lead(action);
             }
             Action::RemoveColumn => self.stream.remove_last_column(&mut self.effects),
+            Action::Reset | Action::Skip | Action::Undo | Action::DeleteGroup => self.edit_group(action),
             Action::Hex => self.detail.switch_hex(),
             Action::CopyValue => self.copy(Part::Value, "value"),
             Action::CopyKey => self.copy(Part::Key, "key"),

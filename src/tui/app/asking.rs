@@ -1,12 +1,16 @@
 //! The questions that the explorer asks, and what it does with the answers.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::leads::Trace;
+use super::offsets::Editing;
 use super::searching::Naming;
 use super::{App, Pane};
 use crate::codec::{Body, Part};
-use crate::record::Record;
+use crate::engine::offsets::Change;
+use crate::record::{Partition, Record};
 use crate::time::Point;
 use crate::tui::dialogs::{Answer, Dialog, Help, Item, Picker, Prompt};
 use crate::tui::keys::{self, Action, Binding, Context, Tab};
@@ -27,6 +31,10 @@ pub enum Purpose {
     Trace(Trace),
     Save(Record),
     Replace(Record, PathBuf),
+    /// A group, and its marked partitions.
+    Reset(Arc<str>, BTreeSet<Partition>),
+    Undo(Vec<Arc<str>>),
+    Offsets(Box<Editing>),
     Quit,
 }
 
@@ -67,6 +75,11 @@ impl App {
             (Purpose::Trace(trace), Answer::Items(chosen)) => self.show_trace(trace, &chosen),
             (Purpose::Save(record), Answer::Text(path)) => self.save(record, file_path(path.trim())?, false),
             (Purpose::Replace(record, path), Answer::Yes) => self.save(record, path.clone(), true),
+            (Purpose::Reset(group, only), Answer::Text(text)) => self.reset(group, only, text.trim())?,
+            (Purpose::Undo(groups), Answer::Items(chosen)) => {
+                self.plan_whole(groups[chosen[0]].clone(), Change::Undo);
+            }
+            (Purpose::Offsets(editing), answer) => self.take_offsets_answer(Editing::clone(editing), &answer),
             (Purpose::Quit, Answer::Yes) => self.has_quit = true,
             _ => {}
         }

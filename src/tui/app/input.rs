@@ -5,6 +5,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::{App, Pane};
 use crate::text;
+use crate::tui::dialogs::Dialog;
 use crate::tui::keys::{self, Action, Context, Tab};
 use crate::tui::widgets::{Field, Move, inside};
 
@@ -33,13 +34,15 @@ impl App {
     }
 
     pub(super) fn pane_contexts(&self) -> &'static [Context] {
-        use Context::{Compose, Detail, Groups, Lists, Panes, Partitions, Records, Topics, Typing};
+        use Context::{Compose, Detail, Groups, Lists, Panes, Partitions, Records, Topics, Typing, Unread};
         match (self.tab, self.focus) {
             (Tab::Groups, _) if self.groups.is_typing() => &[Typing],
             (Tab::Groups, _) if self.groups.partition().is_some() => &[Partitions, Groups, Panes, Lists],
             (Tab::Groups, _) | (_, Pane::TopicGroups) => &[Groups, Panes, Lists],
             (_, Pane::Topics) if self.topics.is_filtering() => &[Typing],
             (_, Pane::Topics) => &[Topics, Panes, Lists],
+            (_, Pane::Records) if self.stream.commit().is_some() => &[Unread, Records, Panes, Lists],
+            (_, Pane::Detail) if self.stream.commit().is_some() => &[Unread, Detail, Records, Panes, Lists],
             (_, Pane::Records) => &[Records, Panes, Lists],
             (_, Pane::Detail) => &[Detail, Records, Panes, Lists],
             (_, Pane::Compose) => &[Compose],
@@ -96,7 +99,10 @@ impl App {
         if let Some((dialog, _)) = self.dialogs.last() {
             let frame = dialog.frame(self.area);
             if scroll.is_none() && !frame.contains(at) {
-                self.act(Action::Back);
+                // A click that only returns to the terminal must not end a wait.
+                if !matches!(dialog, Dialog::Review(_)) {
+                    self.act(Action::Back);
+                }
             } else if let Some(movement) = movement(inside(frame)) {
                 self.act(Action::Move(movement));
             }

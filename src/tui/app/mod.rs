@@ -9,10 +9,13 @@ mod draw;
 mod input;
 mod layout;
 mod leads;
+mod offsets;
 mod replies;
 mod searching;
 mod trail;
 mod unread;
+
+use std::sync::Arc;
 
 use crossterm::event::Event;
 use ratatui::layout::Rect;
@@ -70,6 +73,8 @@ pub struct App {
     topic_groups: GroupsPane,
     groups: GroupsTab,
     groups_in_sight: Focus,
+    /// Those deleted from here, which an undo can bring back.
+    deleted_groups: Vec<Arc<str>>,
     /// The last is on top, and takes the keys.
     dialogs: Vec<(Dialog, Purpose)>,
     /// A query from the command line, waiting for the user to choose a topic.
@@ -100,6 +105,7 @@ impl App {
             topic_groups: GroupsPane::default(),
             groups: GroupsTab::default(),
             groups_in_sight: Focus::new(),
+            deleted_groups: Vec::new(),
             dialogs: Vec::new(),
             pending_query: query,
             searches: Searches::default(),
@@ -130,7 +136,7 @@ impl App {
     /// Whether the user is waiting to see what comes of `message`, so that its paint must not.
     pub fn is_awaited(&self, message: &Message) -> bool {
         match message {
-            Message::Input(_) | Message::Reply(Reply::Sent(_)) => true,
+            Message::Input(_) | Message::Reply(Reply::Sent(_) | Reply::Offsets(_)) => true,
             Message::Reply(Reply::Topics(_)) => !self.topics.is_listed(),
             Message::Reply(Reply::Stream(_, flow)) => self.stream.is_awaited(flow),
             Message::Reply(_) => false,

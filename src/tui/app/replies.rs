@@ -31,6 +31,7 @@ impl App {
                 self.groups.update(board);
             }
             Reply::Stream(side, flow) => self.stream.receive(side, flow, &mut self.effects),
+            Reply::Offsets(news) => self.receive_offsets(news),
             Reply::Sent(outcome) => self.receive_outcome(outcome),
             Reply::FileExists { record, path } => self.ask_whether_to_replace(record, path),
             Reply::Kept(kept) => self.receive_kept(kept),

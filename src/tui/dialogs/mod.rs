@@ -3,6 +3,7 @@
 mod help;
 mod picker;
 mod prompt;
+mod review;
 
 use ratatui::layout::{Constraint, Rect};
 use ratatui::text::Span;
@@ -11,6 +12,7 @@ use ratatui::widgets::{Clear, Widget};
 pub use self::help::Help;
 pub use self::picker::{Item, Picker};
 pub use self::prompt::Prompt;
+pub use self::review::{Changes, Review, Stage, Tone};
 use super::keys::{self, Action, Context};
 use super::search_bar::SearchBar;
 use super::widgets::{Canvas, Field, inside, wrap};
@@ -26,6 +28,7 @@ pub enum Dialog {
         title: &'static str,
         question: String,
     },
+    Review(Review),
     Help(Help),
     Search(Box<SearchBar>),
 }
@@ -45,6 +48,7 @@ impl Dialog {
             Self::Prompt(_) | Self::Picker(_) => &[Context::Typing],
             Self::Search(_) => &[Context::SearchBar],
             Self::Confirm { .. } => &[Context::Confirm],
+            Self::Review(review) => review.contexts(),
             Self::Help(_) => &[Context::Help, Context::Lists],
         }
     }
@@ -52,6 +56,7 @@ impl Dialog {
     pub fn act(&mut self, action: Action, screen: Rect) -> Option<Answer> {
         let area = inside(self.frame(screen));
         match (self, action) {
+            (Self::Review(review), _) => return review.act(action, area),
             (_, Action::Back) => return Some(Answer::Dismissed),
             (Self::Prompt(prompt), Action::Enter) => return Some(Answer::Text(prompt.text())),
             (Self::Confirm { .. }, Action::Enter) => return Some(Answer::Yes),
@@ -68,7 +73,7 @@ impl Dialog {
             Self::Prompt(prompt) => prompt.edit(edit),
             Self::Search(bar) => bar.edit(edit),
             Self::Picker(picker) => picker.edit(edit),
-            Self::Confirm { .. } | Self::Help(_) => {}
+            Self::Confirm { .. } | Self::Review(_) | Self::Help(_) => {}
         }
     }
 
@@ -76,6 +81,7 @@ impl Dialog {
     pub fn frame(&self, screen: Rect) -> Rect {
         let width = match self {
             Self::Help(_) => Help::WIDTH.min(screen.width),
+            Self::Review(_) => Review::WIDTH.min(screen.width),
             Self::Search(_) => screen.width,
             _ => WIDTH.min(screen.width.saturating_sub(4)),
         };
@@ -84,6 +90,15 @@ impl Dialog {
             Self::Prompt(prompt) => (screen.height / 6, prompt.height(text_width)),
             Self::Picker(picker) => (screen.height / 6, picker.height()),
             Self::Confirm { question, .. } => (screen.height / 4, wrap(question, text_width).len() + 2),
+            Self::Review(review) => {
+                let rows = review.height(text_width);
+                // A tall one starts higher, so that more of it is seen.
+                (
+                    (usize::from(screen.height).saturating_sub(rows + 3) / 2).min((screen.height / 4).into())
+                        as u16,
+                    rows,
+                )
+            }
             Self::Search(_) => (1, SearchBar::HEIGHT),
             Self::Help(help) => (1, help.height(text_width)),
         };
@@ -108,6 +123,7 @@ impl Dialog {
             Self::Prompt(prompt) => prompt.draw(canvas),
             Self::Picker(picker) => picker.draw(canvas),
             Self::Search(bar) => bar.draw(canvas),
+            Self::Review(review) => review.draw(canvas),
             Self::Help(help) => help.draw(canvas),
             Self::Confirm { title, question } => {
                 canvas.title(title, Vec::new());

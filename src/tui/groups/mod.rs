@@ -14,6 +14,7 @@ mod list;
 mod members;
 mod overview;
 mod pane;
+pub mod reviews;
 mod tab;
 
 pub use pane::GroupsPane;

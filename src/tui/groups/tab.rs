@@ -76,6 +76,10 @@ impl GroupsTab {
         self.list.selected()?.partitions.get(self.partition.index).filter(|_| self.focus == Part::Partitions)
     }
 
+    pub fn marked(&self) -> &BTreeSet<Partition> {
+        &self.marked
+    }
+
     pub fn is_typing(&self) -> bool {
         self.typing
     }

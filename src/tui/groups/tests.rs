@@ -27,7 +27,11 @@ fn group(name: &str, topic: &str, verdict: Verdict, lag: i64) -> GroupLag {
         let sample = Sample { at: 0, committed: bounds.end - lag, bounds, next, attended: true };
         let rates = Rates {
             produced: Some(400.0),
-            consumed: Some(if verdict == Verdict::Stalled { 0.0 } else { 450.0 }),
+            consumed: Some(match verdict {
+                Verdict::Stalled => 0.0,
+                Verdict::FallingBehind => 350.0,
+                _ => 450.0,
+            }),
         };
         let assessment =
             Assessment { verdict, rates, eta: (verdict == Verdict::CatchingUp).then_some(180_000) };

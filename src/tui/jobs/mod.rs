@@ -3,6 +3,7 @@
 
 mod clipboard;
 mod keep;
+mod offsets;
 mod stream;
 mod topics;
 mod write;
@@ -124,6 +125,8 @@ impl Jobs {
                 });
                 ControlFlow::Break(())
             }
+            Job::PlanOffsets(edit) => worker.reply(Reply::Offsets(offsets::plan(worker, &edit))),
+            Job::AwaitEmpty(group) => worker.reply(Reply::Offsets(offsets::await_empty(worker, &group))),
             Job::Page(paging) => stream::page(worker, &paging, &page_wanted),
             Job::Tail { source, from, delay } => stream::tail(worker, &source, from, delay),
         });

@@ -1,4 +1,4 @@
-//! The jobs that change something: sending a record and saving a value.
+//! The jobs that change something: sending a record, moving commits and saving a value.
 
 use std::io::{self, Write as _};
 use std::path::Path;
@@ -9,6 +9,7 @@ use crate::tui::request::{Notice, Reply, Write};
 
 pub fn run(engine: &Engine, write: Write) -> Reply {
     match write {
+        Write::Offsets(plan) => Reply::Offsets(super::offsets::apply(engine, &plan)),
         Write::Send(draft) => {
             Reply::Sent(engine.writer().and_then(|writer| writer.send(&draft.topic, &draft.outgoing())))
         }

@@ -64,6 +64,10 @@ pub enum Action {
     NewerRecord,
 
     MarkTopic,
+    Reset,
+    Skip,
+    Undo,
+    DeleteGroup,
 
     Compose,
     Send,
@@ -89,6 +93,8 @@ pub enum Context {
     Groups,
     /// A group's partitions.
     Partitions,
+    /// Records that were opened from a group's partition.
+    Unread,
     Compose,
     SearchBar,
     /// Any pane, while no text is being typed.
@@ -99,6 +105,9 @@ pub enum Context {
     Typing,
     Checklist,
     Confirm,
+    /// A change that is not yet written.
+    Waiting,
+    Outcome,
     Help,
     Anywhere,
 }

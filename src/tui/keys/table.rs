@@ -53,6 +53,9 @@ const DETAIL: &[Row] = &[
 const GROUPS: &[Row] = &[
     (A::Enter, "enter", "open", "Open the group's page, or zoom"),
     (A::Find, "/", "filter", "Filter the groups by name or topic"),
+    (A::Reset, "r", "reset", "Reset the group's offsets"),
+    (A::Undo, "u", "undo", "Undo the last change to the group"),
+    (A::DeleteGroup, "shift-d", "delete", "Delete the group"),
     (A::Left, "left h", "", "Go to the list of groups"),
     (A::Right, "right l", "", "Go to the group's partitions"),
 ];
@@ -62,6 +65,8 @@ const PARTITIONS: &[Row] = &[
     (A::Toggle, "space", "mark", "Mark the partition, to reset only those marked"),
     (A::MarkTopic, "t", "", "Mark every partition of the topic"),
 ];
+
+const UNREAD: &[Row] = &[(A::Skip, "shift-s", "skip past", "Skip the group past this record")];
 
 const COMPOSE: &[Row] = &[
     (A::Send, "ctrl-s", "send", "Send the record"),
@@ -117,6 +122,10 @@ const CHECKLIST: &[Row] = &[(A::Toggle, "space", "mark", "Mark or unmark the row
 
 const CONFIRM: &[Row] = &[(A::Enter, "y", "yes", "Yes"), (A::Back, "n esc", "no", "No")];
 
+const WAITING: &[Row] = &[(A::Back, "esc", "cancel", "Cancel the change")];
+
+const OUTCOME: &[Row] = &[(A::Back, "enter esc q", "close", "Close the outcome")];
+
 const HELP: &[Row] = &[(A::Back, "esc q ? enter f1", "close", "Close the help")];
 
 const ANYWHERE: &[Row] = &[
@@ -131,6 +140,7 @@ const SECTIONS: &[(Context, &str, &[Row])] = &[
     (Context::Detail, "Record detail", DETAIL),
     (Context::Groups, "Groups", GROUPS),
     (Context::Partitions, "A group's partitions", PARTITIONS),
+    (Context::Unread, "A group's records", UNREAD),
     (Context::SearchBar, "Search bar", SEARCH_BAR),
     (Context::Compose, "Compose form", COMPOSE),
     (Context::Panes, "Every pane", PANES),
@@ -138,6 +148,8 @@ const SECTIONS: &[(Context, &str, &[Row])] = &[
     (Context::Typing, "Prompts, filters and pickers", TYPING),
     (Context::Checklist, "Checklists", CHECKLIST),
     (Context::Confirm, "Questions", CONFIRM),
+    (Context::Waiting, "While a change waits", WAITING),
+    (Context::Outcome, "After a change", OUTCOME),
     (Context::Help, "Help", HELP),
     (Context::Anywhere, "Anywhere", ANYWHERE),
 ];
