@@ -3,8 +3,8 @@
 mod changes;
 mod checks;
 mod command;
-mod live_changes;
 pub mod consumers;
+mod live_changes;
 mod mock;
 mod mock_changes;
 mod odd_members;

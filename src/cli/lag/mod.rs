@@ -62,6 +62,10 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         GroupList { names: args.groups.iter().map(|name| name.as_str().into()).collect(), failure: None }
     };
     let mut pass = Pass::take(args, context, &mut sampler, &list)?;
+    // An estimate takes two samples of the end offsets.
+    if !args.watch && args.duration.is_none() && pass.is_denied_times() && context.cancel.sleep(REST) {
+        pass = Pass::take(args, context, &mut sampler, &list)?;
+    }
     let (started, mut listed) = (Instant::now(), Instant::now());
     let (mut rest, mut is_first) = (REST, true);
     let (findings, is_interrupted) = loop {
@@ -129,6 +133,11 @@ fn conclude(mut findings: Findings, is_timed: bool) -> Exit {
 }
 
 impl Pass {
+    fn is_denied_times(&self) -> bool {
+        let rows = self.groups.iter().flat_map(|group| &group.partitions);
+        rows.filter_map(|row| row.time_failure.as_ref()).any(|why| why.kind == FailureKind::Denied)
+    }
+
     fn take(
         args: &Args,
         context: &Context,
@@ -160,7 +169,8 @@ impl Pass {
             if let Some(failure) = group.partitions.iter().find_map(|row| row.time_failure.as_ref()) {
                 // Monitoring accounts are often allowed to see offsets and not records.
                 let list = if failure.kind == FailureKind::Denied { &mut notes } else { &mut problems };
-                list.push(format!("group {}: no time lag: {failure}", group.name));
+                let lack = if group.summary.estimated { "time lag is estimated" } else { "no time lag" };
+                list.push(format!("group {}: {lack}: {failure}", group.name));
             }
         }
         Ok(Self { groups, notes, problems })

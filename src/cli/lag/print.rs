@@ -20,6 +20,7 @@ struct GroupRow<'a> {
     verdict: &'static str,
     lag: Option<i64>,
     time_lag_ms: Option<i64>,
+    time_estimated: bool,
     partitions: Vec<PartitionRow<'a>>,
     error: Option<&'a str>,
 }
@@ -33,6 +34,7 @@ struct PartitionRow<'a> {
     end: Option<i64>,
     lag: Option<i64>,
     time_lag_ms: Option<i64>,
+    time_estimated: bool,
     expired: Option<i64>,
     verdict: &'static str,
     member: Option<&'a str>,
@@ -81,7 +83,7 @@ fn print_trends(console: Console, groups: &[Arc<GroupLag>]) -> Result<()> {
             group.name.to_string(),
             summary.verdict.label() + if summary.stale { " (stale)" } else { "" },
             count(summary.lag),
-            age(summary.time_lag),
+            time_lag(summary.time_lag, summary.estimated),
             rate(summary.rates.produced),
             rate(summary.rates.consumed),
             age(summary.eta),
@@ -106,7 +108,7 @@ fn print_groups(console: Console, groups: &[Arc<GroupLag>]) -> Result<()> {
             group.name.to_string(),
             group.summary.verdict.label(),
             count(group.summary.lag),
-            age(group.summary.time_lag),
+            time_lag(group.summary.time_lag, group.summary.estimated),
             group.description.as_ref().map_or(UNKNOWN, |description| description.state.name()).to_owned(),
             count(group.members().map(|members| members.len() as i64)),
             group.topics().collect::<Vec<_>>().join(", "),
@@ -134,7 +136,7 @@ fn print_partitions(console: Console, groups: &[Arc<GroupLag>]) -> Result<()> {
                 row.partition.to_string(),
                 row.verdict().label(),
                 count(row.lag),
-                age(row.time_lag),
+                time_lag(row.time_lag, row.estimated),
                 count(row.committed),
                 count(row.bounds.map(|bounds| bounds.end)),
                 member.unwrap_or_else(|| UNKNOWN.to_owned()),
@@ -152,6 +154,10 @@ fn count(count: Option<i64>) -> String {
     count.map_or_else(|| UNKNOWN.to_owned(), text::grouped)
 }
 
+fn time_lag(ms: Option<i64>, estimated: bool) -> String {
+    ms.filter(|_| estimated).map_or_else(|| age(ms), |ms| format!("~{}", time::short_span(ms)))
+}
+
 fn age(ms: Option<i64>) -> String {
     ms.filter(|ms| *ms > 0).map_or_else(|| count(ms), time::span)
 }
@@ -166,6 +172,7 @@ impl<'a> GroupRow<'a> {
             end: row.bounds.map(|bounds| bounds.end),
             lag: row.lag,
             time_lag_ms: row.time_lag,
+            time_estimated: row.estimated,
             expired: row.expired,
             verdict: row.verdict().name(),
             member: group.member(row).map(|member| &*member.id),
@@ -177,6 +184,7 @@ impl<'a> GroupRow<'a> {
             verdict: group.summary.verdict.name(),
             lag: group.summary.lag,
             time_lag_ms: group.summary.time_lag,
+            time_estimated: group.summary.estimated,
             partitions: group.partitions.iter().map(partition).collect(),
             error: group.failure.as_ref().map(|failure| &*failure.message),
         }
