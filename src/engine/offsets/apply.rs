@@ -28,10 +28,13 @@ impl Writer {
             undo::save(store, &record)?;
         }
         let (failure, mut refused) = match plan.change {
-            Change::Delete => {
-                (coordinators.once(|admin| admin.delete_group(&plan.group)).err(), PerPartition::new())
-            }
-            _ => (None, write(&mut coordinators, &record)),
+            Change::Delete => (
+                check_removes(&before, "delete groups")
+                    .and_then(|()| coordinators.once(|admin| admin.delete_group(&plan.group)))
+                    .err(),
+                PerPartition::new(),
+            ),
+            _ => (None, write(&mut coordinators, &before, &record)),
         };
         refused.retain(|_, written| written.is_err());
         let after = Look::at(engine, &mut coordinators, &plan.group, &Cancel::default());
@@ -89,6 +92,13 @@ fn is_final(plan: &OffsetPlan, failure: &Failure) -> bool {
     plan.undoes.is_some() && matches!(failure.kind, FailureKind::NotFound | FailureKind::Unsupported)
 }
 
+/// A cluster that describes no group removes nothing either, and must not be asked to: see
+/// `kafka/ffi/commit.rs`.
+fn check_removes(look: &Look, what: &str) -> Result<(), Failure> {
+    let unsupported = || Failure::new(FailureKind::Unsupported, format!("this cluster cannot {what}"));
+    look.is_described.then_some(()).ok_or_else(unsupported)
+}
+
 fn undo_record(plan: &OffsetPlan, look: &Look) -> UndoRecord {
     let commits = plan.moves.iter().map(|step| SavedCommit {
         topic: step.partition.topic.to_string(),
@@ -105,7 +115,7 @@ fn undo_record(plan: &OffsetPlan, look: &Look) -> UndoRecord {
     }
 }
 
-fn write(coordinators: &mut Coordinators, record: &UndoRecord) -> PerPartition<i64> {
+fn write(coordinators: &mut Coordinators, look: &Look, record: &UndoRecord) -> PerPartition<i64> {
     let (mut set, mut removed) = (Vec::new(), Vec::new());
     for saved in &record.commits {
         match saved.after {
@@ -122,7 +132,8 @@ fn write(coordinators: &mut Coordinators, record: &UndoRecord) -> PerPartition<i
         written = answer.unwrap_or_else(|why| all_fail(set.into_iter().map(|(id, _)| id).collect(), why));
     }
     if !removed.is_empty() {
-        let answer = coordinators.once(|admin| admin.remove_commits(&record.group, &removed));
+        let answer = check_removes(look, "remove a commit")
+            .and_then(|()| coordinators.once(|admin| admin.remove_commits(&record.group, &removed)));
         written.extend(answer.unwrap_or_else(|why| all_fail(removed, why)));
     }
     written

@@ -1,6 +1,8 @@
 //! Changing a group from outside it: setting and removing commits, and deleting it.
 //!
 //! A client on which one of these calls went unanswered must be dropped: see `never_time_out`.
+//! The two removals must not go to a broker that lacks them: librdkafka 2.16 then releases a queue
+//! twice, and aborts when the client is dropped.
 
 use rdkafka::bindings as rd;
 
@@ -47,9 +49,7 @@ impl Admin {
             rd::rd_kafka_DeleteConsumerGroupOffsets(client, &mut request.get(), 1, options, queue);
         };
         let operation = Operation::RD_KAFKA_ADMIN_OP_DELETECONSUMERGROUPOFFSETS;
-        self.change_group(operation, start, rd::rd_kafka_DeleteConsumerGroupOffsets_result_groups).map_err(
-            |why| why.reworded(FailureKind::Unsupported, || "this cluster cannot remove a commit".into()),
-        )
+        self.change_group(operation, start, rd::rd_kafka_DeleteConsumerGroupOffsets_result_groups)
     }
 
     pub fn delete_group(&self, group: &str) -> Result<(), Failure> {
@@ -66,7 +66,6 @@ impl Admin {
             rd::rd_kafka_DeleteGroups_result_groups,
         )
         .map(drop)
-        .map_err(|why| why.reworded(FailureKind::Unsupported, || "this cluster cannot delete groups".into()))
     }
 
     /// `start` starts `operation` for one group, and `groups` is the accessor for its result.
