@@ -34,8 +34,15 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
@@ -108,6 +115,7 @@ public final class Reference {
       case "commit" -> commit();
       case "committed" -> committed();
       case "groups" -> admin.listGroups().all().get().stream().map(GroupListing::groupId).toList();
+      case "allow" -> allow();
       default -> throw new IllegalArgumentException("no such call: " + call);
     };
   }
@@ -123,6 +131,22 @@ public final class Reference {
     var wanted = new NewTopic(topic, Optional.of(partitions), Optional.empty()).configs(settings());
     admin.createTopics(List.of(wanted)).all().get();
     return awaitLeaders(partitions);
+  }
+
+  private Object allow() throws Exception {
+    var type = ResourceType.valueOf(request.get("resource").asText());
+    var resource = new ResourcePattern(type, request.get("name").asText(), PatternType.LITERAL);
+    String user = "User:" + request.get("user").asText();
+    for (JsonNode name : request.get("operations")) {
+      var entry = new AccessControlEntry(user, "*", AclOperation.valueOf(name.asText()), AclPermissionType.ALLOW);
+      var binding = new AclBinding(resource, entry);
+      admin.createAcls(List.of(binding)).all().get();
+      // The controller answers before the broker knows.
+      while (admin.describeAcls(binding.toFilter()).values().get().isEmpty()) {
+        Thread.sleep(10);
+      }
+    }
+    return null;
   }
 
   private Object growTopic() throws Exception {

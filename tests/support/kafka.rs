@@ -128,6 +128,14 @@ impl Kafka {
         self.call("groups", json!({}))
     }
 
+    /// Lets `user` do `operations` (`READ`, `DESCRIBE`…) to a `TOPIC` or `GROUP` of the secure broker.
+    pub fn allow(&self, user: &str, operations: &[&str], resource: &str, name: &str) {
+        self.call::<()>(
+            "allow",
+            json!({"user": user, "operations": operations, "resource": resource, "name": name}),
+        );
+    }
+
     fn call<T: DeserializeOwned>(&self, name: &str, mut request: Value) -> T {
         request["call"] = name.into();
         request["brokers"] = self.brokers.as_str().into();

@@ -5,6 +5,7 @@ mod java;
 mod kafka;
 mod message;
 mod ottla;
+mod secure;
 
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -13,6 +14,7 @@ pub use broker::{PrivateBroker, kafka_script};
 pub use kafka::Kafka;
 pub use message::Message;
 pub use ottla::Ottla;
+pub use secure::{Listener, Secure};
 
 /// Only a failing test waits this long, so it allows for a very busy machine.
 pub const PATIENCE: Duration = Duration::from_secs(90);
