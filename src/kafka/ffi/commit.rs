@@ -9,7 +9,7 @@ use rdkafka::bindings as rd;
 use super::call::{Call, Operation};
 use super::groups::{never_time_out, only};
 use super::owned::{Owned, array, c_string, check_error, partition_list, partition_offsets};
-use crate::kafka::{Admin, Cancel, Failure, FailureKind, PerPartition};
+use crate::kafka::{Admin, Cancel, Failure, PerPartition};
 use crate::record::Partition;
 
 /// One of librdkafka's accessors for the groups of a result.
