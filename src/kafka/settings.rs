@@ -60,6 +60,8 @@ impl Settings {
             name.to_owned()
         };
         let user = connection.properties.iter().map(|(name, value)| (canonical(name), value.clone()));
+        let user =
+            user.chain(connection.secrets.iter().map(|(name, value)| (name.clone(), value.expose().into())));
         let mut settings = Self(user.filter(|(name, _)| !IDENTITIES.contains(&name.as_str())).collect());
         settings.default("client.id", "ottla");
         // Half of the first is also the least time between two connections, which start-up waits for.
