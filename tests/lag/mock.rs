@@ -9,7 +9,7 @@ use ottla::engine::{Cancel, Engine, FailureKind};
 use ottla::kafka::mock::MockCluster;
 use ottla::record::{Outgoing, Partition};
 
-use crate::support::{wait_for, wait_until};
+use crate::support::{Ottla, wait_for, wait_until};
 
 const TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -66,6 +66,25 @@ fn many_groups_arrive_in_batches_and_then_get_their_times() {
     });
     sizes.dedup();
     assert_eq!(sizes, [0, Sampler::BATCH, Sampler::BATCH + 5]);
+}
+
+#[test]
+fn a_user_who_may_not_read_gets_a_time_lag_marked_as_an_estimate() {
+    let (mock, engine) = cluster(1);
+    mock.deny_fetches(10_000);
+    let (writer, ottla) = (engine.writer().unwrap(), Ottla::at(&mock.brokers()));
+    let (table, json) = std::thread::scope(|scope| {
+        let commands = scope.spawn(|| (ottla.run(&["lag", "g0"]), ottla.run(&["lag", "g0", "-o", "json"])));
+        wait_until("the commands", || {
+            writer.send("orders", &Outgoing::default()).unwrap();
+            commands.is_finished()
+        });
+        commands.join().unwrap()
+    });
+    assert!(table.exits(0).says("time lag is estimated").text().contains(" ~"));
+    let group = json.exits(0).json().remove(0);
+    assert_eq!(group["time_estimated"], true);
+    assert!(group["time_lag_ms"].as_i64().unwrap() >= 2_000, "{group}");
 }
 
 #[test]

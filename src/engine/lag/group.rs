@@ -197,7 +197,9 @@ impl Summary {
     /// every commit.
     pub fn rank(&self) -> impl Ord + use<> {
         let verdict = self.verdict.max(Verdict::KeepingUp);
-        Reverse((verdict, self.expired > 0, self.lag.filter(|_| verdict > Verdict::KeepingUp)))
+        // Until there is a history, the longest wait is the best sign of a stall.
+        let wait = self.time_lag.filter(|_| verdict == Verdict::Behind);
+        Reverse((verdict, self.expired > 0, wait, self.lag.filter(|_| verdict > Verdict::KeepingUp)))
     }
 }
 
@@ -240,6 +242,13 @@ mod tests {
         let hot = moving(Verdict::FallingBehind, 12.0);
         assert_eq!(figures(&[&hot, &moving(Verdict::CatchingUp, 3.0)]).0, Verdict::Behind);
         assert_eq!(figures(&[&hot, &moving(Verdict::KeepingUp, 10.0)]).0, Verdict::FallingBehind);
+    }
+
+    #[test]
+    fn of_two_that_are_behind_the_later_one_comes_first() {
+        let rank = |lag, timestamp| Summary::of(&[&row(0, lag, Next::Record { timestamp })], false).rank();
+        assert!(rank(5, Some(100)) < rank(900, Some(800)));
+        assert!(rank(900, None) < rank(5, None));
     }
 
     #[test]

@@ -64,6 +64,16 @@ impl MockCluster {
         self.admin.commit(group, offsets)?.into_values().try_for_each(|committed| committed.map(drop))
     }
 
+    /// Answers the next `count` fetches as a broker answers a user who may not read the topic.
+    pub fn deny_fetches(&self, count: usize) {
+        const FETCH: i16 = 1;
+        let errors = vec![rd::rd_kafka_resp_err_t::RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED; count];
+        // SAFETY: the cluster is live, and copies the errors.
+        unsafe {
+            rd::rd_kafka_mock_push_request_errors_array(self.cluster.get(), FETCH, count, errors.as_ptr())
+        }
+    }
+
     /// Takes a broker down, or brings it back.
     pub fn set_reachable(&self, broker: i32, reachable: bool) -> Result<(), Failure> {
         let set = if reachable { rd::rd_kafka_mock_broker_set_up } else { rd::rd_kafka_mock_broker_set_down };

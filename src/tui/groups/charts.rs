@@ -14,12 +14,21 @@ use crate::{text, time};
 
 /// The cells left of the plot, for the scale.
 const SCALE: u16 = 7;
+/// The scale goes this far above the highest value, so that a level lag is not a wall.
+const HEADROOM: f64 = 1.2;
 
 struct Series {
     value: fn(&Moment) -> Option<f64>,
     style: Style,
-    /// An area and a line can be told apart without colour.
-    filled: bool,
+    stroke: Stroke,
+}
+
+/// Series can be told apart without colour.
+#[derive(Clone, Copy)]
+enum Stroke {
+    Area,
+    Solid,
+    Dotted,
 }
 
 pub fn draw_lag(canvas: &mut Canvas, group: &GroupLag) {
@@ -28,18 +37,18 @@ pub fn draw_lag(canvas: &mut Canvas, group: &GroupLag) {
     let late = late.map(|_| format!("{} late", cells::age(late, summary.estimated, theme)));
     canvas.title("Lag", [cells::count(summary.lag, theme)].into_iter().chain(late.map(Span::raw)).collect());
     let style = cells::style(summary.verdict, theme);
-    let lag = Series { value: |moment| moment.lag.map(|lag| lag as f64), style, filled: true };
+    let lag = Series { value: |moment| moment.lag.map(|lag| lag as f64), style, stroke: Stroke::Area };
     draw(canvas, &group.timeline.moments, &[lag]);
 }
 
 pub fn draw_rates(canvas: &mut Canvas, group: &GroupLag) {
     let (theme, rates) = (canvas.theme, group.summary.rates);
     let legend = |name, rate, style| Span::styled(format!("{name} {}/s", cells::rate(rate, theme)), style);
-    let legends = [("⠒ in", rates.produced, theme.literal), ("⣿ out", rates.consumed, theme.accent)];
+    let legends = [("⠒⠒ in", rates.produced, theme.literal), ("⠂⠂ out", rates.consumed, theme.accent)];
     canvas.title("Rates", legends.map(|(name, rate, style)| legend(name, rate, style)).into());
     let series = [
-        Series { value: |moment| moment.rates.consumed, style: theme.accent, filled: true },
-        Series { value: |moment| moment.rates.produced, style: theme.literal, filled: false },
+        Series { value: |moment| moment.rates.consumed, style: theme.accent, stroke: Stroke::Dotted },
+        Series { value: |moment| moment.rates.produced, style: theme.literal, stroke: Stroke::Solid },
     ];
     draw(canvas, &group.timeline.moments, &series);
 }
@@ -50,7 +59,7 @@ fn draw(canvas: &mut Canvas, moments: &[Moment], all: &[Series]) {
     let ([first, .., last], Some(highest)) = (moments, highest) else {
         return canvas.message("Watching…", canvas.theme.muted, "");
     };
-    let (top, rows) = (highest.max(1.0), canvas.height().saturating_sub(1));
+    let (top, rows) = ((highest * HEADROOM).ceil().max(1.0), canvas.height().saturating_sub(1));
     canvas.line(0, muted(format!("{:>5}", text::compact(top))));
     canvas.line(rows.saturating_sub(1), muted(format!("{:>5}", 0)));
     let watched = time::span(((last.at - first.at) / 1000).max(1) * 1000);
@@ -69,12 +78,16 @@ fn draw(canvas: &mut Canvas, moments: &[Moment], all: &[Series]) {
             let mut before = None;
             for dot in 0..=last_dot {
                 let value = value_at(moments, first.at + (last.at - first.at) * dot / last_dot, series);
-                if let Some(y) = value.map(|value| value.min(top)) {
-                    let from = if series.filled { 0.0 } else { before.unwrap_or(y) };
+                if let Some(y) = value.filter(|_| !matches!(series.stroke, Stroke::Dotted) || dot % 2 == 0) {
+                    let from = match series.stroke {
+                        Stroke::Area => 0.0,
+                        Stroke::Solid => before.unwrap_or(y),
+                        Stroke::Dotted => y,
+                    };
                     let colour = series.style.fg.unwrap_or_default();
                     context.draw(&Line::new(dot as f64, from, dot as f64, y, colour));
                 }
-                before = value.map(|value| value.min(top));
+                before = value;
             }
         }
     });
