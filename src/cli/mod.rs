@@ -6,6 +6,7 @@
 mod cluster;
 mod confirm;
 mod console;
+mod doctor;
 mod group;
 mod lag;
 mod read;
@@ -20,7 +21,7 @@ use anyhow::{Result, anyhow, ensure};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use self::console::{Console, notice};
-use crate::engine::{Cancel, Engine, Failure, FailureKind};
+use crate::engine::{Cancel, Engine};
 use crate::query::Query;
 use crate::text;
 use crate::time::Clock;
@@ -82,6 +83,8 @@ enum Command {
     /// Move a consumer group's commits, delete it, or undo either
     #[command(subcommand)]
     Group(group::Command),
+    /// Check each step of connecting, and say what to do about one that fails
+    Doctor,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -169,25 +172,14 @@ fn dispatch(explore: impl FnOnce(Engine, Start) -> Result<()>) -> Result<Exit> {
         dry_run,
         yes,
     };
-    let outcome = match command {
+    match command {
         Command::Topics(args) => topics::run(&args, &context),
         Command::Topic(command) => topic::run(command, &context),
         Command::Read(args) => read::run(&args, &context),
         Command::Send(args) => send::run(&args, &context),
         Command::Lag(args) => lag::run(&args, &context),
         Command::Group(command) => group::run(command, &context),
-    };
-    outcome.map_err(|error| name_brokers(error, &context.engine.connection().brokers))
-}
-
-/// The brokers may have come from the environment or the default, so an outage says which were asked.
-fn name_brokers(error: anyhow::Error, brokers: &str) -> anyhow::Error {
-    let is_unnamed_outage =
-        |failure: &Failure| failure.kind == FailureKind::Unreachable && !failure.message.contains(brokers);
-    if error.downcast_ref().is_some_and(is_unnamed_outage) {
-        error.context(brokers.to_owned())
-    } else {
-        error
+        Command::Doctor => doctor::run(&context),
     }
 }
 

@@ -3,6 +3,7 @@
 //! Looking changes nothing. Whatever writes is a method of [`Writer`], and [`Engine::writer`] is
 //! the only way to get one.
 
+pub mod doctor;
 pub mod lag;
 pub mod offsets;
 mod pool;

@@ -6,12 +6,12 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use rdkafka::consumer::Consumer as _;
-use rdkafka::metadata::MetadataTopic;
+use rdkafka::metadata::{MetadataBroker, MetadataTopic};
 
 use super::client::{Consumer, no_thread};
 use super::ffi::offsets::Wanted;
 use super::health::Listener;
-use super::{Cancel, Failure, FailureKind, Link};
+use super::{Cancel, Failure, FailureKind, Fault, Link};
 use crate::record::Partition;
 use crate::text;
 
@@ -47,6 +47,20 @@ pub struct Bounds {
     pub stable: i64,
     /// The offset that the next record will get.
     pub end: i64,
+}
+
+pub struct Broker {
+    pub id: i32,
+    /// The `host:port` that it advertises.
+    pub address: String,
+}
+
+impl Broker {
+    fn from_metadata(broker: &MetadataBroker) -> Self {
+        let (host, port) = (broker.host(), broker.port());
+        let address = if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") };
+        Self { id: broker.id(), address }
+    }
 }
 
 impl TopicInfo {
@@ -114,27 +128,49 @@ impl Admin {
 
     /// The topic called `name`, or all that the user may see, in order of name.
     pub fn metadata(&self, name: Option<&str>, cancel: &Cancel) -> Result<Vec<TopicInfo>, Failure> {
+        self.ask_metadata(name, cancel).map(|(_, topics)| topics)
+    }
+
+    /// The brokers, in order of id, and all topics that the user may see.
+    pub fn survey(&self, cancel: &Cancel) -> Result<(Vec<Broker>, Vec<TopicInfo>), Failure> {
+        self.ask_metadata(None, cancel)
+    }
+
+    /// Why the cluster does not answer, if a client has learnt that.
+    pub fn fault(&self) -> Option<Fault> {
+        self.listener().health.fault()
+    }
+
+    fn ask_metadata(
+        &self,
+        name: Option<&str>,
+        cancel: &Cancel,
+    ) -> Result<(Vec<Broker>, Vec<TopicInfo>), Failure> {
         name.map(check_topic_name).transpose()?;
         let (client, name, timeout) = (self.client.share(), name.map(str::to_owned), self.timeout);
         let (reply, replies) = mpsc::channel();
         // The call cannot be interrupted, so it gets a thread that can be left behind.
         let ask = move || {
             let metadata = client.fetch_metadata(name.as_deref(), timeout);
-            _ = reply.send(metadata.map(|all| all.topics().iter().map(TopicInfo::from_metadata).collect()));
+            _ = reply.send(metadata.map(|all| {
+                let brokers = all.brokers().iter().map(Broker::from_metadata).collect();
+                (brokers, all.topics().iter().map(TopicInfo::from_metadata).collect())
+            }));
         };
         thread::Builder::new().name("kafka-metadata".into()).spawn(ask).map_err(|error| no_thread(&error))?;
 
         let answer = self.wait(cancel, |wait| replies.recv_timeout(wait).ok())?;
         // Any broker can answer this call, so it tells the state of the link.
         let health = &self.listener().health;
-        let mut topics: Vec<TopicInfo> = answer.map_err(|error| {
+        let (mut brokers, mut topics): (Vec<Broker>, Vec<TopicInfo>) = answer.map_err(|error| {
             let failure = self.explained(error.into());
             health.set_link(Link::Down(failure.clone()));
             failure
         })?;
         health.set_link(Link::Up);
         topics.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(topics)
+        brokers.sort_by_key(|broker| broker.id);
+        Ok((brokers, topics))
     }
 
     /// It is known at once after any call for metadata.
@@ -205,7 +241,10 @@ impl Admin {
             }
             if started.elapsed() < GRACE {
                 outages = listener.outages();
-            } else if listener.outages() > outages || started.elapsed() > self.timeout + GRACE {
+            } else if listener.outages() > outages
+                || listener.health.lacks_token()
+                || started.elapsed() > self.timeout + GRACE
+            {
                 let failure = listener.health.silence(self.timeout);
                 listener.health.set_link(Link::Down(failure.clone()));
                 return Err(failure);

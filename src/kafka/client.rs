@@ -24,7 +24,7 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn new(connection: Connection) -> Self {
-        Self { connection, health: Arc::new(Health::new()) }
+        Self { health: Arc::new(Health::new(&connection)), connection }
     }
 
     pub fn connection(&self) -> &Connection {

@@ -3,8 +3,9 @@
 //! A call to a cluster that is down waits out its time and returns something generic. The cause
 //! arrives apart from it, as an event on the client, so it is kept here for the call to use.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -14,7 +15,9 @@ use rdkafka::consumer::ConsumerContext;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
 use tokio::sync::watch;
 
-use super::{Failure, FailureKind};
+use super::fault::Report;
+use super::{Failure, FailureKind, Fault, Route, Stage};
+use crate::config::Connection;
 
 /// librdkafka repeats an error at most every 30 seconds, so one this old has stopped.
 const CAUSE_LIFETIME: Duration = Duration::from_mins(1);
@@ -28,13 +31,29 @@ pub enum Link {
 
 /// What all the clients of one cluster have learnt about it.
 pub(super) struct Health {
+    connection: Connection,
+    route: Route,
     link: watch::Sender<Link>,
-    cause: Mutex<Option<(Instant, String)>>,
+    has_answered: AtomicBool,
+    /// The latest fault of each address at each stage, since a name can stand for several hosts.
+    faults: Mutex<BTreeMap<(String, Stage), Noted>>,
+}
+
+struct Noted {
+    fault: Fault,
+    node: Option<i32>,
+    at: Instant,
 }
 
 impl Health {
-    pub fn new() -> Self {
-        Self { link: watch::Sender::new(Link::Connecting), cause: Mutex::new(None) }
+    pub fn new(connection: &Connection) -> Self {
+        Self {
+            connection: connection.clone(),
+            route: Route::of(connection),
+            link: watch::Sender::new(Link::Connecting),
+            has_answered: AtomicBool::new(false),
+            faults: Mutex::default(),
+        }
     }
 
     pub fn link(&self) -> watch::Receiver<Link> {
@@ -42,20 +61,50 @@ impl Health {
     }
 
     pub fn set_link(&self, link: Link) {
+        if link == Link::Up {
+            self.has_answered.store(true, Ordering::Relaxed);
+            // One broker's answer says nothing of the others.
+            self.faults.lock().retain(|_, noted| noted.node.is_some());
+        }
         self.link.send_if_modified(|current| std::mem::replace(current, link) != *current);
+    }
+
+    /// The fault that best explains a silence: the furthest step that failed at a given address,
+    /// or else a fault at an advertised one. Ties go to the first address, so the words hold still.
+    pub fn fault(&self) -> Option<Fault> {
+        let faults = self.faults.lock();
+        let live = faults.values().filter(|noted| noted.at.elapsed() < CAUSE_LIFETIME);
+        let rank = |noted: &&Noted| {
+            (noted.fault.stage != Stage::Broker, noted.fault.stage, noted.fault.remedy.is_some())
+        };
+        live.rev().max_by_key(rank).map(|noted| noted.fault.clone())
+    }
+
+    /// Whether no broker will be tried, for want of a first token.
+    pub fn lacks_token(&self) -> bool {
+        !self.has_answered.load(Ordering::Relaxed)
+            && self.faults.lock().contains_key(&(String::new(), Stage::SignIn))
     }
 
     /// The failure of a call that heard nothing for `waited`.
     pub fn silence(&self, waited: Duration) -> Failure {
-        let message = match &*self.cause.lock() {
-            Some((at, cause)) if at.elapsed() < CAUSE_LIFETIME => cause.clone(),
-            _ => format!("no answer from the broker in {}", crate::time::span(waited.as_millis() as i64)),
-        };
+        let message = self.fault().map_or_else(
+            || {
+                let waited = crate::time::span(waited.as_millis() as i64);
+                format!("no answer from {} in {waited}", self.connection.brokers)
+            },
+            |fault| fault.to_string(),
+        );
         Failure::new(FailureKind::Unreachable, message)
     }
 
-    fn note(&self, report: &str) {
-        *self.cause.lock() = Some((Instant::now(), plain_cause(report)));
+    fn note(&self, text: &str) {
+        let report = Report::parse(text);
+        let Fault { stage, cause, remedy } =
+            self.route.explain(&report, self.has_answered.load(Ordering::Relaxed));
+        let fault = Fault { stage, cause: self.connection.mask(&cause), remedy };
+        let noted = Noted { fault, node: report.node, at: Instant::now() };
+        self.faults.lock().insert((report.address.to_owned(), stage), noted);
     }
 }
 
@@ -96,30 +145,3 @@ impl ClientContext for Listener {
 }
 
 impl ConsumerContext for Listener {}
-
-/// Turns `[thrd:…]: host:port/node: what happened (after 2ms in state …)` into `host:port: what happened`.
-fn plain_cause(report: &str) -> String {
-    let report =
-        report.split_once("]: ").filter(|_| report.starts_with("[thrd:")).map_or(report, |(_, rest)| rest);
-    let report = report.rsplit_once(" (after ").map_or(report, |(cause, _)| cause);
-    let Some((broker, cause)) = report.split_once(": ") else { return report.to_owned() };
-    let address = broker.rsplit_once('/').map_or(broker, |(address, _)| address);
-    let cause = cause
-        .split_once(" failed: ")
-        .filter(|_| cause.starts_with("Connect to "))
-        .map_or(cause, |(_, why)| why);
-    format!("cannot reach {address}: {cause}")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_cause_names_the_address_and_drops_the_client_s_bookkeeping() {
-        let report = "[thrd:localhost:9/bootstrap]: localhost:9/bootstrap: Connect to ipv6#[::1]:9 failed: \
-                      Connection refused (after 0ms in state CONNECT, 3 identical error(s) suppressed)";
-        assert_eq!(plain_cause(report), "cannot reach localhost:9: Connection refused");
-        assert_eq!(plain_cause("Failed to acquire a token"), "Failed to acquire a token");
-    }
-}

@@ -5,17 +5,20 @@
 
 mod admin;
 mod cancel;
+mod certificate;
 mod client;
 mod failure;
+mod fault;
 mod ffi;
 mod health;
 mod producer;
 mod settings;
 
-pub use admin::{Admin, Bounds, PartitionInfo, PerPartition, TopicInfo, check_topic_name};
+pub use admin::{Admin, Bounds, Broker, PartitionInfo, PerPartition, TopicInfo, check_topic_name};
 pub use cancel::{Cancel, CancelOnDrop};
 pub use client::Cluster;
 pub use failure::{Failure, FailureKind};
+pub use fault::{Fault, Route, Stage};
 pub use ffi::groups::*;
 pub use ffi::mock;
 pub use ffi::reader::{Fetched, Reader};

@@ -12,5 +12,6 @@ pub mod offsets;
 mod owned;
 pub mod produce;
 pub mod reader;
+pub mod rights;
 pub mod topic;
 pub mod topics;

@@ -29,7 +29,24 @@ impl Admin {
         topics: &[TopicInfo],
         cancel: &Cancel,
     ) -> Result<BTreeMap<String, String>, Failure> {
-        let names = topics.iter().map(|topic| c_string(&topic.name)).collect::<Result<Vec<_>, _>>()?;
+        let names: Vec<_> = topics.iter().map(|topic| &*topic.name).collect();
+        // SAFETY: the description is live, and owns all that is read here.
+        let read = |topic| unsafe {
+            let id = string(rd::rd_kafka_Uuid_base64str(rd::rd_kafka_TopicDescription_topic_id(topic)));
+            (string(rd::rd_kafka_TopicDescription_name(topic)), id)
+        };
+        Ok(self.describe_topics(&names, false, cancel, read)?.into_iter().collect())
+    }
+
+    /// `read` gets the live description of each topic that was found.
+    pub(super) fn describe_topics<T>(
+        &self,
+        names: &[&str],
+        with_rights: bool,
+        cancel: &Cancel,
+        read: impl Fn(*const rd::rd_kafka_TopicDescription_t) -> T,
+    ) -> Result<Vec<T>, Failure> {
+        let names = names.iter().map(|name| c_string(name)).collect::<Result<Vec<_>, _>>()?;
         let mut names: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
         self.call(
             Operation::RD_KAFKA_ADMIN_OP_DESCRIBETOPICS,
@@ -40,6 +57,7 @@ impl Admin {
                     rd::rd_kafka_TopicCollection_of_topic_names(names.as_mut_ptr(), names.len()),
                     rd::rd_kafka_TopicCollection_destroy,
                 );
+                rd::rd_kafka_AdminOptions_set_include_authorized_operations(call.options, with_rights.into());
                 rd::rd_kafka_DescribeTopics(call.client, request.get(), call.options, call.queue);
                 Ok(())
             },
@@ -50,12 +68,7 @@ impl Admin {
                     array(|length| rd::rd_kafka_DescribeTopics_result_topics(result, length)).iter();
                 let found = described
                     .filter(|&&topic| check_error(rd::rd_kafka_TopicDescription_error(topic)).is_ok());
-                let id = |topic| {
-                    string(rd::rd_kafka_Uuid_base64str(rd::rd_kafka_TopicDescription_topic_id(topic)))
-                };
-                Ok(found
-                    .map(|&topic| (string(rd::rd_kafka_TopicDescription_name(topic)), id(topic)))
-                    .collect())
+                Ok(found.map(|&topic| read(topic)).collect())
             },
         )
     }
