@@ -3,8 +3,9 @@
 //! The modules are layers: each imports only from the groups above its own, and `tests/layers.rs`
 //! keeps it so.
 
-// Safe display text; times; JSON lookup and layout; records and positions.
+// Safe display text; times; JSON lookup and layout; records and positions; users' commands.
 pub mod json;
+pub mod process;
 pub mod record;
 pub mod text;
 pub mod time;
@@ -15,6 +16,10 @@ pub mod query;
 
 // Settings and secrets.
 pub mod config;
+
+// HTTP, and the tokens for signing in.
+pub mod auth;
+pub mod http;
 
 // The only user of rdkafka.
 pub mod kafka;

@@ -7,9 +7,10 @@ use regex::Regex;
 
 /// A module may import from its own line and those above it, but the two fronts not from each other.
 const LAYERS: &[&[&str]] = &[
-    &["text", "time", "json", "record"],
+    &["text", "time", "json", "record", "process"],
     &["codec", "query"],
     &["config"],
+    &["http", "auth"],
     &["kafka"],
     &["engine", "demo"],
     &["cli", "tui"],

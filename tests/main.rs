@@ -9,6 +9,7 @@ mod engine;
 mod lag;
 mod layers;
 mod screens;
+mod sign_in;
 mod stored;
 mod support;
 mod terminal;

@@ -242,10 +242,10 @@ impl Admin {
             if started.elapsed() < GRACE {
                 outages = listener.outages();
             } else if listener.outages() > outages
-                || listener.health.lacks_token()
+                || (listener.health.lacks_token() && self.client.token_failure().is_some())
                 || started.elapsed() > self.timeout + GRACE
             {
-                let failure = listener.health.silence(self.timeout);
+                let failure = self.silence();
                 listener.health.set_link(Link::Down(failure.clone()));
                 return Err(failure);
             }
@@ -254,7 +254,11 @@ impl Admin {
 
     /// Gives a generic time-out the cause that the client has learnt.
     pub(super) fn explained(&self, failure: Failure) -> Failure {
-        failure.reworded(FailureKind::Unreachable, || self.listener().health.silence(self.timeout).message)
+        failure.reworded(FailureKind::Unreachable, || self.silence().message)
+    }
+
+    fn silence(&self) -> Failure {
+        self.client.token_failure().unwrap_or_else(|| self.listener().health.silence(self.timeout))
     }
 
     pub(super) fn listener(&self) -> &Listener {

@@ -5,13 +5,17 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use rdkafka::consumer::BaseConsumer;
+use rdkafka::ClientContext;
+use rdkafka::client::Client;
+use rdkafka::consumer::{BaseConsumer, Consumer as _};
 use tokio::sync::watch;
 
 use super::health::{Health, Listener};
+use super::sign_in::{self, TokenFeed};
 use super::{
     Admin, Cancel, CancelOnDrop, Failure, FailureKind, Fetch, Isolation, Link, Producer, Reader, settings,
 };
+use crate::auth::Tokens;
 use crate::config::Connection;
 
 const POLL: Duration = Duration::from_millis(500);
@@ -20,11 +24,12 @@ const POLL: Duration = Duration::from_millis(500);
 pub struct Cluster {
     connection: Connection,
     health: Arc<Health>,
+    tokens: Option<Tokens>,
 }
 
 impl Cluster {
     pub fn new(connection: Connection) -> Self {
-        Self { health: Arc::new(Health::new(&connection)), connection }
+        Self { health: Arc::new(Health::new(&connection)), tokens: Tokens::of(&connection), connection }
     }
 
     pub fn connection(&self) -> &Connection {
@@ -37,7 +42,7 @@ impl Cluster {
 
     /// The failure of a read that the broker left waiting for the whole time-out.
     pub fn silence(&self) -> Failure {
-        self.health.silence(self.connection.timeout)
+        token_failure(self.tokens.as_ref()).unwrap_or_else(|| self.health.silence(self.connection.timeout))
     }
 
     /// It is a consumer without a group, since rdkafka's admin client never learns why a connection failed.
@@ -50,14 +55,20 @@ impl Cluster {
     }
 
     pub fn producer(&self) -> Result<Producer, Failure> {
-        Producer::new(&settings::producer(&self.connection)?, self.listener())
+        Producer::new(&settings::producer(&self.connection)?, self.listener(), self.tokens.clone())
     }
 
     fn consumer(&self, fetch: Fetch, isolation: Isolation) -> Result<Consumer, Failure> {
+        sign_in::check(&self.connection)?;
         let config = settings::reader(&self.connection, fetch, isolation);
         let consumer: BaseConsumer<Listener> = config.create_with_context(self.listener())?;
         // What `poll` returns, the listener has already seen.
-        Polled::start(consumer, |consumer, wait| drop(consumer.poll(wait)))
+        Polled::start(
+            consumer,
+            |consumer, wait| drop(consumer.poll(wait)),
+            BaseConsumer::client,
+            self.tokens.clone(),
+        )
     }
 
     fn listener(&self) -> Listener {
@@ -67,24 +78,37 @@ impl Cluster {
 
 pub(super) type Consumer = Polled<BaseConsumer<Listener>>;
 
-/// A client with a thread that serves its events. That thread also destroys it, which can block.
+/// A client with a thread that serves its events and renews its token, idle or not. That thread also
+/// destroys it, which can block.
 pub(super) struct Polled<C> {
     client: Arc<C>,
+    tokens: Option<Tokens>,
     /// Declared after `client`, so that the thread's reference outlives this one.
     _stop: CancelOnDrop,
 }
 
 impl<C: Send + Sync + 'static> Polled<C> {
-    pub fn start(client: C, poll: fn(&C, Duration)) -> Result<Self, Failure> {
+    pub fn start<X: ClientContext + 'static>(
+        client: C,
+        poll: fn(&C, Duration),
+        handle: fn(&C) -> &Client<X>,
+        tokens: Option<Tokens>,
+    ) -> Result<Self, Failure> {
         let (client, stop) = (Arc::new(client), Cancel::default());
-        let polled = Self { client: Arc::clone(&client), _stop: stop.clone().on_drop() };
+        let mut feed = tokens.clone().map(TokenFeed::new);
+        let polled = Self { client: Arc::clone(&client), tokens, _stop: stop.clone().on_drop() };
         let serve = move || {
             while !stop.is_cancelled() {
-                poll(&client, POLL);
+                let is_served = feed.as_mut().is_none_or(|feed| feed.serve(handle(&client), POLL));
+                poll(&client, if is_served { POLL } else { Duration::ZERO });
             }
         };
         thread::Builder::new().name("kafka-events".into()).spawn(serve).map_err(|error| no_thread(&error))?;
         Ok(polled)
+    }
+
+    pub fn token_failure(&self) -> Option<Failure> {
+        token_failure(self.tokens.as_ref())
     }
 
     /// For a call that may outlive its caller's patience.
@@ -99,6 +123,12 @@ impl<C> Deref for Polled<C> {
     fn deref(&self) -> &C {
         &self.client
     }
+}
+
+/// Why there is no good token now. It explains more than a broker's refusal of the old one does.
+fn token_failure(tokens: Option<&Tokens>) -> Option<Failure> {
+    let error = tokens?.within(Duration::ZERO)?.err()?;
+    Some(Failure::new(FailureKind::Unreachable, error.to_string()))
 }
 
 pub(super) fn no_thread(error: &std::io::Error) -> Failure {

@@ -13,6 +13,7 @@ mod ffi;
 mod health;
 mod producer;
 mod settings;
+mod sign_in;
 
 pub use admin::{Admin, Bounds, Broker, PartitionInfo, PerPartition, TopicInfo, check_topic_name};
 pub use cancel::{Cancel, CancelOnDrop};

@@ -15,6 +15,7 @@ use super::ffi::produce::{self, Refused};
 use super::ffi::topic::Topic;
 use super::health::Listener;
 use super::{Failure, FailureKind};
+use crate::auth::Tokens;
 use crate::record::{Outgoing, Partition};
 use crate::time;
 
@@ -48,10 +49,14 @@ pub struct Producer {
 }
 
 impl Producer {
-    pub(super) fn new(config: &ClientConfig, listener: Listener) -> Result<Self, Failure> {
+    pub(super) fn new(
+        config: &ClientConfig,
+        listener: Listener,
+        tokens: Option<Tokens>,
+    ) -> Result<Self, Failure> {
         let producer: BaseProducer<Courier> = config.create_with_context(Courier(listener))?;
         Ok(Self {
-            client: Arc::new(Polled::start(producer, BaseProducer::poll)?),
+            client: Arc::new(Polled::start(producer, BaseProducer::poll, BaseProducer::client, tokens)?),
             hurried: Arc::new(Once::new()),
         })
     }

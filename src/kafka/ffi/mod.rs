@@ -13,5 +13,6 @@ mod owned;
 pub mod produce;
 pub mod reader;
 pub mod rights;
+pub mod token;
 pub mod topic;
 pub mod topics;
