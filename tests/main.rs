@@ -5,9 +5,11 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test's helpers fail")]
 
 mod commands;
+mod doctor;
 mod engine;
 mod lag;
 mod layers;
+mod read_only;
 mod screens;
 mod sign_in;
 mod stored;

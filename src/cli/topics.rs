@@ -27,6 +27,7 @@ struct Row<'a> {
     /// The span of offsets, which compaction and transactions make larger than the count.
     records_estimate: Option<i64>,
     internal: bool,
+    read_denied: bool,
     error: Option<String>,
 }
 
@@ -52,7 +53,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     }
 
     let bounds = context.engine.bounds(&topics, &context.cancel);
-    let rows: Vec<_> = topics.iter().map(|topic| Row::new(topic, &bounds)).collect();
+    let unreadable = context.engine.unreadable(&topics, &bounds, &context.cancel);
+    let rows: Vec<_> =
+        topics.iter().map(|topic| Row::new(topic, &bounds, unreadable.contains(&*topic.name))).collect();
     if context.wants_json() {
         context.console.json(&rows)?;
     } else {
@@ -61,6 +64,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
             ("PARTITIONS", Align::Right),
             ("REPLICAS", Align::Right),
             ("RECORDS", Align::Right),
+            ("", Align::Left),
         ];
         context.console.table(columns, &rows.iter().map(Row::cells).collect::<Vec<_>>())?;
     }
@@ -75,7 +79,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
 }
 
 impl<'a> Row<'a> {
-    fn new(topic: &'a TopicInfo, bounds: &PerPartition<Bounds>) -> Self {
+    fn new(topic: &'a TopicInfo, bounds: &PerPartition<Bounds>, read_denied: bool) -> Self {
         let all = Partition::new(topic.name.clone(), 0)..=Partition::new(topic.name.clone(), i32::MAX);
         let spans =
             bounds.range(all).map(|(_, bounds)| bounds.as_ref().map(|bounds| bounds.end - bounds.start));
@@ -86,17 +90,19 @@ impl<'a> Row<'a> {
             replicas: topic.partitions.iter().map(|partition| partition.replicas.len()).min(),
             records_estimate: estimate.ok(),
             internal: topic.is_internal(),
+            read_denied,
             error: estimate.err().map(ToString::to_string),
         }
     }
 
-    fn cells(&self) -> [String; 4] {
+    fn cells(&self) -> [String; 5] {
         let number = |count: Option<usize>| count.map_or_else(|| "?".into(), |count| count.to_string());
         let records = match self.records_estimate {
             None => "?".into(),
             Some(0) => "0".into(),
             Some(estimate) => format!("~{}", text::grouped(estimate)),
         };
-        [self.topic.into(), number(self.partitions), number(self.replicas), records]
+        let note = if self.read_denied { "Read is denied" } else { "" };
+        [self.topic.into(), number(self.partitions), number(self.replicas), records, note.into()]
     }
 }

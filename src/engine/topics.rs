@@ -1,5 +1,7 @@
 //! Finding topics and their offsets.
 
+use std::collections::BTreeSet;
+
 use globset::Glob;
 
 use super::{Bounds, Cancel, Engine, Failure, FailureKind, PerPartition, TopicInfo};
@@ -42,6 +44,25 @@ impl Engine {
 
     pub fn bounds(&self, topics: &[TopicInfo], cancel: &Cancel) -> PerPartition<Bounds> {
         self.admin().bounds(topics, cancel)
+    }
+
+    /// Those of `topics` on which the cluster says that Read is denied. It is not asked while some
+    /// of `bounds` are missing, since the broker that would answer may be the one that is down.
+    pub fn unreadable(
+        &self,
+        topics: &[TopicInfo],
+        bounds: &PerPartition<Bounds>,
+        cancel: &Cancel,
+    ) -> BTreeSet<String> {
+        if bounds
+            .values()
+            .any(|bounds| bounds.as_ref().is_err_and(|why| why.kind == FailureKind::Unreachable))
+        {
+            return BTreeSet::new();
+        }
+        let names: Vec<_> = topics.iter().map(|topic| &*topic.name).collect();
+        let rights = self.admin().topic_rights(&names, cancel).unwrap_or_default();
+        rights.into_iter().filter(|on| !on.may_read).map(|on| on.topic).collect()
     }
 }
 

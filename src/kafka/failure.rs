@@ -36,7 +36,9 @@ impl Failure {
     /// `detail` is the broker's or the client's own text, which says more than the code does.
     pub(super) fn from_code(code: Code, detail: &str) -> Self {
         let kind = kind_of(code);
-        if !detail.is_empty() {
+        if code == Code::GroupAuthorizationFailed {
+            return Self::new(kind, "access to the group is denied");
+        } else if !detail.is_empty() {
             return Self::new(kind, detail.trim_start_matches("Broker: ").trim_start_matches("Local: "));
         }
         // rdkafka writes `Name (Broker: Description)`.

@@ -4,7 +4,7 @@
 
 mod groups;
 mod leads;
-mod pty;
+pub mod pty;
 
 use std::fs;
 use std::time::Duration;

@@ -81,7 +81,7 @@ fn print_trends(console: Console, groups: &[Arc<GroupLag>]) -> Result<()> {
         let summary = &group.summary;
         [
             group.name.to_string(),
-            summary.verdict.label() + if summary.stale { " (stale)" } else { "" },
+            group.verdict_label() + if summary.stale { " (stale)" } else { "" },
             count(summary.lag),
             time_lag(summary.time_lag, summary.estimated),
             rate(summary.rates.produced),
@@ -106,7 +106,7 @@ fn print_groups(console: Console, groups: &[Arc<GroupLag>]) -> Result<()> {
     let row = |group: &Arc<GroupLag>| {
         [
             group.name.to_string(),
-            group.summary.verdict.label(),
+            group.verdict_label(),
             count(group.summary.lag),
             time_lag(group.summary.time_lag, group.summary.estimated),
             group.description.as_ref().map_or(UNKNOWN, |description| description.state.name()).to_owned(),

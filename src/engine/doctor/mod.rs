@@ -5,6 +5,7 @@
 
 mod network;
 mod permissions;
+mod registry;
 mod step;
 
 use std::time::Duration;
@@ -31,6 +32,7 @@ pub fn diagnose(connection: &Connection, cancel: &Cancel, mut report: impl FnMut
     if exam.bootstrap() {
         exam.cluster();
     }
+    exam.registry();
     is_sound && !cancel.is_cancelled()
 }
 

@@ -22,6 +22,14 @@ pub struct GroupLag {
 }
 
 impl GroupLag {
+    /// The verdict for people, which names a denial as such.
+    pub fn verdict_label(&self) -> String {
+        match &self.failure {
+            Some(failure) if failure.kind == FailureKind::Denied => "denied".into(),
+            _ => self.summary.verdict.label(),
+        }
+    }
+
     pub fn new(
         name: Arc<str>,
         description: Option<GroupDescription>,

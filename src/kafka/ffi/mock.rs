@@ -70,7 +70,20 @@ impl MockCluster {
         let errors = vec![rd::rd_kafka_resp_err_t::RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED; count];
         // SAFETY: the cluster is live, and copies the errors.
         unsafe {
-            rd::rd_kafka_mock_push_request_errors_array(self.cluster.get(), FETCH, count, errors.as_ptr())
+            rd::rd_kafka_mock_push_request_errors_array(self.cluster.get(), FETCH, count, errors.as_ptr());
+        }
+    }
+
+    /// Makes a broker give out another port of this machine than the one that it listens on.
+    pub fn advertise(&self, broker: i32, port: u16) {
+        // SAFETY: the cluster is live, and copies the host.
+        unsafe {
+            rd::rd_kafka_mock_broker_set_host_port(
+                self.cluster.get(),
+                broker,
+                c"127.0.0.1".as_ptr(),
+                port.into(),
+            );
         }
     }
 

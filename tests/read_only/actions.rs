@@ -1,0 +1,57 @@
+//! Every action in the explorer's key table.
+
+use std::collections::BTreeSet;
+
+use ottla::tui::keys::SECTIONS;
+
+use super::Scene;
+use crate::terminal::pty::Pty;
+
+/// The actions that never start a change to a cluster.
+const HARMLESS: &str = "Move Enter Back Next Previous Left Right Find Toggle Zoom ShowTab Palette Help Quit \
+    QuitNow ShowInternal Search SearchAsText NameQuery PickQuery Jump Follow ChoosePartitions SwitchIsolation \
+    Reload CopyValue CopyKey Save SameKey Trace Around Filter Column RemoveColumn FoldAll Hex NextHit \
+    PreviousHit OlderRecord NewerRecord MarkTopic Compose Tombstone";
+
+/// Keys to press, each with what the screen then shows.
+type Script = &'static [(&'static str, &'static str)];
+
+const GROUP_PAGE: Script = &[("2/GROUP\r", "Partition"), ("\r", "Rates")];
+const NO_CHANGE: &str = "read-only, so no group can be changed";
+
+/// The others: the way from the scene's topic to the action, and its refusal.
+const WRITING: &[(&str, &[Script])] = &[
+    ("Send", &[&[("p", "Read-only"), ("value\x13", "nothing was written")]]),
+    ("Reset", &[GROUP_PAGE, &[("r", NO_CHANGE)]]),
+    ("Undo", &[GROUP_PAGE, &[("u", NO_CHANGE)]]),
+    ("DeleteGroup", &[GROUP_PAGE, &[("D", NO_CHANGE)]]),
+    ("Skip", &[GROUP_PAGE, &[("\r", "1  next"), ("S", NO_CHANGE)]]),
+];
+
+#[test]
+fn every_action_is_classified() {
+    let bindings = SECTIONS.iter().flat_map(|section| &section.bindings);
+    let names = bindings.map(|binding| format!("{:?}", binding.action).split('(').next().unwrap().to_owned());
+    let classified = HARMLESS.split_whitespace().chain(WRITING.iter().map(|(name, _)| *name));
+    assert_eq!(
+        names.collect::<BTreeSet<_>>(),
+        classified.map(ToString::to_string).collect(),
+        "list each action in HARMLESS or WRITING"
+    );
+}
+
+#[test]
+#[ignore = "needs Kafka"]
+fn every_writing_action_is_refused() {
+    let scene = Scene::new();
+    let ottla = scene.kafka.ottla();
+    for (_, scripts) in WRITING {
+        let mut pty = Pty::spawn(&ottla, &["--read-only", "-t", &scene.topic]);
+        pty.shows("second");
+        for (keys, shown) in scripts.iter().copied().flatten() {
+            pty.keys(&keys.replace("GROUP", &scene.group)).shows(shown);
+        }
+        pty.keys("y\x03").exits();
+    }
+    scene.assert_unchanged();
+}
