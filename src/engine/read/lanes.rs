@@ -14,7 +14,12 @@ use crate::engine::Failure;
 use crate::record::Partition;
 
 /// Bytes that may wait for the sink before workers hold back.
-const BUDGET: usize = 16 << 20;
+const BUDGET: usize = 20 << 20;
+/// A merge needs some of every lane at hand, so each of the first few hundred adds to the budget.
+const LANE_BUDGET: usize = 128 << 10;
+const MOST_BUDGETED_LANES: usize = 256;
+/// Spans with fewer bytes of log than this would waste most of a bulk fetch.
+const BULK_SPAN_BYTES: f64 = 512.0 * 1024.0;
 /// What a piece costs beside its output.
 const PIECE_OVERHEAD: usize = 128;
 const FIRST_WINDOW: Span<i64> = 8..1024;
@@ -102,6 +107,8 @@ pub(super) struct Lanes<T> {
     /// How many more matches the sink wants.
     pub demand: u64,
     pub workers: usize,
+    /// Whether the sink needs every lane at once, as a merge does.
+    pub interleaved: bool,
 }
 
 impl<T: Default> Lanes<T> {
@@ -135,11 +142,18 @@ impl<T: Default> Lanes<T> {
             need: Need::Nothing,
             demand: u64::MAX,
             workers: 1,
+            interleaved: false,
         }
     }
 
     pub fn is_congested(&self) -> bool {
-        self.waiting_bytes >= BUDGET
+        self.waiting_bytes >= self.budget()
+    }
+
+    /// Whether so much matches, in so many lanes, that only short spans of each fit in memory.
+    pub fn is_crowded(&self) -> bool {
+        let matching = self.progress.matched as f64 / self.progress.scanned.max(1) as f64;
+        self.interleaved && (self.share() as f64) < matching * BULK_SPAN_BYTES
     }
 
     /// A read that ran to its end has failed if it has gaps.
@@ -302,9 +316,13 @@ impl<T: Default> Lanes<T> {
             .map(|piece| piece.span.start)
     }
 
-    /// One lane's part of the budget.
+    fn budget(&self) -> usize {
+        BUDGET + LANE_BUDGET * self.all.len().min(MOST_BUDGETED_LANES)
+    }
+
+    /// What one lane may hold and still be read further. The span then read can be as large again.
     fn share(&self) -> usize {
-        BUDGET / self.all.len().max(self.workers)
+        self.budget() / 2 / self.all.len().max(self.workers)
     }
 
     /// The matches to have ready in each lane: twice its even part of the demand.
@@ -318,7 +336,9 @@ impl<T: Default> Lanes<T> {
         let needed = self.need == Need::Lane(index) || self.need == Need::AnyLane;
         let at_cursor = lane.unread.iter().any(|(&start, &end)| start == lane.cursor || end == lane.cursor);
         let fed = lane.waiting.matched >= if lane.likely { self.demand } else { self.appetite() };
-        let heavy = self.is_congested() && lane.waiting.bytes > self.share();
+        // Stopping a forward read wastes what was fetched ahead, so it goes on while there is room at all.
+        let is_tight = self.is_congested() || self.direction == Direction::Newest || self.is_crowded();
+        let heavy = is_tight && lane.waiting.bytes > self.share();
         (needed && at_cursor) || !(fed || heavy)
     }
 

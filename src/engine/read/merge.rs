@@ -21,6 +21,8 @@ const STEP_BYTES: usize = 1 << 20;
 const STEP_INTERVAL: Duration = Duration::from_millis(50);
 /// Unfiltered pages up to this size fetch a little from each partition instead of all that they can.
 const SMALL_PAGE: usize = 2_000;
+/// A hit's rank, and what the allocator adds to its record.
+const HIT_OVERHEAD: usize = 48;
 const MOST_EARLY: usize = 5_000;
 
 /// A page is full at either limit.
@@ -59,7 +61,9 @@ impl Engine {
         let mut order =
             Order { direction, heads: plan.ranges.iter().map(head).collect(), queue: BinaryHeap::new() };
         (0..order.heads.len()).for_each(|lane| order.enqueue(lane));
-        Merge { engine: self.clone(), scan: Scan::new(plan, direction), order }
+        let scan = Scan::new(plan, direction);
+        scan.lanes().interleaved = true;
+        Merge { engine: self.clone(), scan, order }
     }
 }
 
@@ -75,7 +79,7 @@ impl Merge {
         let direction = order.direction;
         let small = size.records <= SMALL_PAGE && scan.plan.filter.passes_all();
         scan.lanes().demand = size.records as u64;
-        let page = Page {
+        let mut page = Page {
             scan,
             order,
             left: size,
@@ -85,8 +89,21 @@ impl Merge {
             emitted: None,
             announced: 0,
         };
-        let fetch = if small { Fetch::Small } else { Fetch::Bulk };
-        let (_, ending) = scan.run(engine, fetch, || Gatherer(direction), || page.fill(cancel));
+        let ending = loop {
+            let crowded = scan.lanes().is_crowded();
+            let fetch = if small {
+                Fetch::Small
+            } else if crowded {
+                Fetch::Peek
+            } else {
+                Fetch::Bulk
+            };
+            if let (_, Some(ending)) =
+                scan.run(engine, fetch, || Gatherer(direction), || page.fill(fetch, cancel))
+            {
+                break ending;
+            }
+        };
         scan.coverage(ending)
     }
 }
@@ -125,7 +142,7 @@ impl Collector for Gatherer {
         output.rank = output.rank.max(rank);
         if matched {
             let record = record.to_record();
-            let bytes = record.footprint();
+            let bytes = record.footprint() + HIT_OVERHEAD;
             output
                 .hits
                 .push(Hit { record, rank: if self.0 == Direction::Oldest { output.rank } else { rank } });
@@ -206,7 +223,8 @@ struct Page<'a, E> {
 }
 
 impl<E: FnMut(Step) -> ControlFlow<()>> Page<'_, E> {
-    fn fill(mut self, cancel: &Cancel) -> Ending {
+    /// Returns `None` if the rest of the page is better read with smaller fetches.
+    fn fill(&mut self, fetch: Fetch, cancel: &Cancel) -> Option<Ending> {
         let ending = loop {
             let Some(&Reverse((_, _, lane))) = self.order.queue.peek() else { break Ending::Complete };
             if self.left.records == 0 || self.left.bytes == 0 {
@@ -220,17 +238,19 @@ impl<E: FnMut(Step) -> ControlFlow<()>> Page<'_, E> {
                 self.bytes >= STEP_BYTES
             } else if cancel.is_cancelled() || self.scan.is_halted() {
                 break Ending::Cancelled;
+            } else if fetch == Fetch::Bulk && self.scan.lanes().is_crowded() {
+                return None;
             } else {
                 self.refill(lane)
             };
             self.order.queue.pop();
             self.order.enqueue(lane);
             if due && self.step(self.bytes < STEP_BYTES).is_break() {
-                return Ending::Limited;
+                return Some(Ending::Limited);
             }
         };
         _ = self.step(ending == Ending::Cancelled);
-        ending
+        Some(ending)
     }
 
     /// Takes a lane's next piece, or waits a little for it. Returns whether a step is due.
