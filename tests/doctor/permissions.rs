@@ -94,6 +94,13 @@ fn the_explorer_browses_with_read_alone_and_says_what_is_denied() {
     let open = |topic| Pty::spawn(&scene.ottla, &scene.line(&["-t", topic]));
     let screen = open(readable).shows("the-value").screen();
     assert!(!screen.contains('✗'), "{screen}");
+    let mut list = Pty::spawn(&scene.ottla, &scene.line(&[]));
+    list.shows("Topics").keys(&format!("/{}\r", scene.prefix));
+    wait_until("one denied row of two", || {
+        let screen = list.screen();
+        let rows = |word| screen.lines().filter(|row| row.contains("acl-") && row.contains(word)).count();
+        (rows(" denied"), rows(" ~1 ")) == (1, 1)
+    });
     for topic in [writable, hidden] {
         let screen = open(topic).shows("is denied").screen();
         assert!(!screen.contains("No records"), "{screen}");

@@ -15,7 +15,7 @@ use openssl::x509::extension::SubjectAlternativeName;
 use openssl::x509::{X509, X509Name};
 
 use super::{PASSWORD, fails, sasl, steps};
-use crate::support::{Listener, Ottla, Secure};
+use crate::support::{Listener, Ottla, Secure, wait_for};
 
 fn serve(take: impl Fn(TcpStream) + Send + 'static) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -124,8 +124,11 @@ fn a_sound_connection_passes_every_step() {
     let secure = Secure::shared();
     secure.kafka.topic(1);
     let settings = trusting(&secure, sasl("SASL_SSL", "SCRAM-SHA-256", "admin", "admin-secret"));
-    let steps = steps(&Ottla::at(&secure.address(Listener::SaslTls)), &settings, 0);
-    assert!(steps.iter().all(|step| step["status"] == "passed"), "{steps:#?}");
+    let ottla = Ottla::at(&secure.address(Listener::SaslTls));
+    // A new broker cannot list its groups at first.
+    let steps = wait_for("every step to pass", || {
+        Some(steps(&ottla, &settings, 0)).filter(|steps| steps.iter().all(|step| step["status"] == "passed"))
+    });
     let mut names: Vec<_> = steps.iter().map(|step| step["step"].as_str().unwrap()).collect();
     names.dedup();
     assert_eq!(

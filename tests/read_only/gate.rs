@@ -54,7 +54,7 @@ fn mutating_call() -> Regex {
 
 #[test]
 fn only_the_writer_makes_the_calls_that_change_a_cluster() {
-    let known = ["commit", "create_topic", "delete_group", "remove_commits"];
+    let known = ["set_commits", "create_topic", "delete_group", "remove_commits"];
     assert!(known.iter().all(|name| mutators().contains(*name)), "{:?}", mutators());
     let call = mutating_call();
     for (path, code) in sources().iter().filter(|(path, _)| path.starts_with("engine/")) {

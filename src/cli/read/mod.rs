@@ -6,6 +6,7 @@ mod meter;
 mod pipe;
 mod printer;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::ops::ControlFlow;
 
@@ -19,7 +20,8 @@ use self::printer::Printer;
 use super::console::notice;
 use super::{Context, Exit};
 use crate::engine::{
-    Control, Coverage, Cursors, Direction, Edge, Ending, Live, PageSize, Plan, Progress, Source, Step,
+    Control, Coverage, Cursors, Direction, Edge, Ending, FailureKind, Live, PageSize, Plan, Progress, Source,
+    Step,
 };
 use crate::record::Record;
 use crate::text::{counted, grouped};
@@ -184,6 +186,7 @@ impl Read<'_> {
         let Context { engine, cancel, .. } = self.context;
         printer::report_outages(engine);
         let (mut printed, mut seen, mut left) = (Ok(()), 0, self.left());
+        let mut readable: BTreeSet<_> = ends.keys().cloned().collect();
         engine.tail(&self.source, ends, cancel, |live| {
             match live {
                 Live::Records { mut records, scanned, .. } => {
@@ -202,6 +205,13 @@ impl Read<'_> {
                 Live::Gap(gap) => {
                     self.gaps += 1;
                     notice(format_args!("Not read: {gap}"));
+                    // An outage passes, but with Read denied everywhere there is nothing to wait for.
+                    if gap.failure.kind == FailureKind::Denied
+                        && readable.remove(&gap.partition)
+                        && readable.is_empty()
+                    {
+                        return ControlFlow::Break(());
+                    }
                 }
             }
             go_on_if(printed.is_ok() && left > 0)

@@ -23,11 +23,13 @@ impl Exam<'_> {
             let reached = look_up(address, patience).and_then(|sockets| {
                 let found: Vec<_> = sockets.iter().map(|socket| socket.ip().to_string()).collect();
                 let host = address.rsplit_once(':').map_or(*address, |(host, _)| host);
-                steps.push(Step::new(
-                    Stage::Lookup,
-                    Verdict::Passed,
-                    format!("{host} is {}", found.join(", ")),
-                ));
+                let is_numeric = address.parse::<SocketAddr>().is_ok();
+                let finding = if is_numeric {
+                    format!("{host} needs none")
+                } else {
+                    format!("{host} is {}", found.join(", "))
+                };
+                steps.push(Step::new(Stage::Lookup, Verdict::Passed, finding));
                 connect(&sockets, patience)
             });
             steps.push(match reached {

@@ -24,10 +24,11 @@ pub struct GroupLag {
 impl GroupLag {
     /// The verdict for people, which names a denial as such.
     pub fn verdict_label(&self) -> String {
-        match &self.failure {
-            Some(failure) if failure.kind == FailureKind::Denied => "denied".into(),
-            _ => self.summary.verdict.label(),
-        }
+        if self.is_denied() { "denied".into() } else { self.summary.verdict.label() }
+    }
+
+    pub fn is_denied(&self) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Denied)
     }
 
     pub fn new(

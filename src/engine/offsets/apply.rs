@@ -128,7 +128,7 @@ fn write(coordinators: &mut Coordinators, look: &Look, record: &UndoRecord) -> P
     };
     let mut written = PerPartition::new();
     if !set.is_empty() {
-        let answer = coordinators.once(|admin| admin.commit(&record.group, &set));
+        let answer = coordinators.once(|admin| admin.set_commits(&record.group, &set));
         written = answer.unwrap_or_else(|why| all_fail(set.into_iter().map(|(id, _)| id).collect(), why));
     }
     if !removed.is_empty() {

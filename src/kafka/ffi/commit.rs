@@ -18,7 +18,11 @@ type Groups =
 
 impl Admin {
     /// Kafka creates a group that does not exist, so callers check the name first.
-    pub fn commit(&self, group: &str, offsets: &[(Partition, i64)]) -> Result<PerPartition<i64>, Failure> {
+    pub fn set_commits(
+        &self,
+        group: &str,
+        offsets: &[(Partition, i64)],
+    ) -> Result<PerPartition<i64>, Failure> {
         let group = c_string(group)?;
         let list = partition_list(offsets.iter().map(|(partition, offset)| (partition, *offset)))?;
         // SAFETY: the call's parts are live, and it copies the request.

@@ -61,7 +61,7 @@ impl MockCluster {
 
     /// Commits as a consumer of `group` would.
     pub fn commit(&self, group: &str, offsets: &[(Partition, i64)]) -> Result<(), Failure> {
-        self.admin.commit(group, offsets)?.into_values().try_for_each(|committed| committed.map(drop))
+        self.admin.set_commits(group, offsets)?.into_values().try_for_each(|committed| committed.map(drop))
     }
 
     /// Answers the next `count` fetches as a broker answers a user who may not read the topic.

@@ -41,13 +41,14 @@ impl Admin {
             |_, event| Ok(answers(event)),
         );
 
+        let cause = self.fault().map(|fault| format!(": {fault}")).unwrap_or_default();
+        let unanswered =
+            Failure::new(FailureKind::Unreachable, format!("the partition's leader did not answer{cause}"));
         let mut all = [const { PerPartition::new() }; N];
         for ((which, chunk), reply) in calls.into_iter().zip(replies) {
             for partition in chunk {
                 let offset = match reply.as_ref().map(|answers| answers.get(partition)) {
-                    Ok(None | Some(Ok(UNANSWERED))) => {
-                        Err(Failure::new(FailureKind::Unreachable, "the partition's leader did not answer"))
-                    }
+                    Ok(None | Some(Ok(UNANSWERED))) => Err(unanswered.clone()),
                     Ok(Some(answer)) => answer.clone(),
                     Err(failure) => Err(failure.clone()),
                 };

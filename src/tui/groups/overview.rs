@@ -39,7 +39,11 @@ pub fn draw_row(canvas: &mut Canvas, table: &Table, line: usize, group: &GroupLa
     let lags: Vec<_> = group.timeline.moments.iter().filter_map(|moment| Some(moment.lag? as f64)).collect();
     let topics: Vec<_> = group.topics().collect();
     let cells = [
-        cells::verdict(summary.verdict, summary.eta, summary.stale, theme),
+        if group.is_denied() {
+            Span::styled(group.verdict_label(), theme.bad)
+        } else {
+            cells::verdict(summary.verdict, summary.eta, summary.stale, theme)
+        },
         cells::count(summary.lag, theme),
         Span::styled(sparkline(&lags, trend_width(canvas)), cells::style(summary.verdict, theme)),
         cells::age(summary.time_lag, summary.estimated, theme),

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::Worker;
-use crate::engine::{Bounds, Failure, PerPartition, TopicInfo};
+use crate::engine::{Bounds, Failure, FailureKind, PerPartition, TopicInfo};
 use crate::record::Partition;
 use crate::time;
 use crate::tui::request::{Reading, Reply};
@@ -29,11 +29,20 @@ pub fn list(worker: &Worker) -> ControlFlow<()> {
 
 pub fn gauge(worker: &Worker, topics: &[TopicInfo]) -> ControlFlow<()> {
     worker.pause(GAUGE_DELAY)?;
+    let mut may_be_denied = true;
     loop {
         let began = Instant::now();
         let bounds = worker.engine.bounds(topics, &worker.cancel);
         let at = time::now();
-        let readings = topics.iter().map(|topic| (topic.name.clone(), reading(topic, &bounds, at))).collect();
+        let mut readings: Vec<_> =
+            topics.iter().map(|topic| (topic.name.clone(), reading(topic, &bounds, at))).collect();
+        if may_be_denied {
+            // Offsets need only Describe, so they do not show this. The later entry wins.
+            let denied = worker.engine.unreadable(topics, &bounds, &worker.cancel);
+            may_be_denied = !denied.is_empty();
+            let failure = Failure::new(FailureKind::Denied, "Read is denied");
+            readings.extend(denied.into_iter().map(|name| (name.into(), Err(failure.clone()))));
+        }
         let rest = (began.elapsed() * 4).clamp(SECOND, 5 * SECOND);
         worker.reply(Reply::Gauges(readings))?;
         worker.pause(rest)?;
