@@ -1,5 +1,7 @@
 //! Settings: what Ottla needs to know to reach a cluster, and the files that users keep.
 
+mod keystore;
+pub mod properties;
 pub mod queries;
 mod secret;
 mod sign_in;
@@ -30,6 +32,8 @@ pub struct Connection {
     pub registry: Option<Registry>,
     /// The settings that were left out: each one's name, and why.
     pub dropped: Vec<(String, &'static str)>,
+    /// What to tell the user about settings that were meant for Ottla and are ignored.
+    pub notices: Vec<String>,
     pub application: Application,
     /// The name of the colour that marks the cluster.
     pub colour: Option<String>,
@@ -59,6 +63,7 @@ impl Connection {
             token: None,
             registry: None,
             dropped: Vec::new(),
+            notices: Vec::new(),
             application: Application::default(),
             colour: None,
             read_only: false,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use secrecy::{ExposeSecret, SecretString};
 
-pub(super) const MASK: &str = "***";
+const MASK: &str = "***";
 
 #[derive(Clone)]
 pub struct Secret(SecretString);
@@ -35,9 +35,9 @@ impl Eq for Secret {}
 
 /// Whether the value of a setting, by its Java or librdkafka name, is or holds a secret.
 pub fn is_secret(name: &str) -> bool {
-    let endings = ["password", "passphrase", "secret", "token", "user.info", ".key", ".key.pem"];
-    let wholes = ["jaas.config", "oauthbearer.config", "credentials.client.secret"];
-    endings.iter().chain(&wholes).any(|ending| name.ends_with(ending)) || name.contains("request.header.")
+    let endings =
+        ["password", "passphrase", "secret", "token", "user.info", ".key", ".key.pem", "jaas.config"];
+    endings.iter().any(|ending| name.ends_with(ending)) || name.contains("request.header.")
 }
 
 /// Hides each of `secrets` where it stands as a whole, so that the password `a` spares other words.

@@ -26,4 +26,4 @@ pub use ffi::reader::{Fetched, Reader};
 pub use ffi::topics::NewTopic;
 pub use health::Link;
 pub use producer::{Outcomes, Producer, Receipt, Sender};
-pub use settings::{Fetch, Isolation};
+pub use settings::{Fetch, Isolation, check_producer};

@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 
 use rdkafka::ClientConfig;
 use rdkafka::config::RDKafkaLogLevel;
+use rdkafka::producer::BaseProducer;
 
 use super::{Failure, FailureKind};
 use crate::config::Connection;
+use crate::config::properties::canonical;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Isolation {
@@ -30,20 +32,6 @@ pub enum Fetch {
     Waiting,
 }
 
-/// librdkafka's second names, and the ones used here. With both set, either could win.
-const ALIASES: [(&str, &str); 10] = [
-    ("metadata.broker.list", "bootstrap.servers"),
-    ("request.required.acks", "acks"),
-    ("message.send.max.retries", "retries"),
-    ("delivery.timeout.ms", "message.timeout.ms"),
-    ("queue.buffering.max.ms", "linger.ms"),
-    ("compression.codec", "compression.type"),
-    ("max.in.flight", "max.in.flight.requests.per.connection"),
-    ("fetch.message.max.bytes", "max.partition.fetch.bytes"),
-    ("auto.commit.enable", "enable.auto.commit"),
-    ("sasl.mechanisms", "sasl.mechanism"),
-];
-
 /// Settings that would make a client a member of someone's group or transaction.
 const IDENTITIES: [&str; 5] =
     ["group.id", "group.instance.id", "group.protocol", "group.remote.assignor", "transactional.id"];
@@ -55,11 +43,8 @@ struct Settings(BTreeMap<String, String>);
 
 impl Settings {
     fn new(connection: &Connection) -> Self {
-        let canonical = |name: &str| {
-            let name = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, name)| name);
-            name.to_owned()
-        };
-        let user = connection.properties.iter().map(|(name, value)| (canonical(name), value.clone()));
+        let user =
+            connection.properties.iter().map(|(name, value)| (canonical(name).to_owned(), value.clone()));
         let user =
             user.chain(connection.secrets.iter().map(|(name, value)| (name.clone(), value.expose().into())));
         let mut settings = Self(user.filter(|(name, _)| !IDENTITIES.contains(&name.as_str())).collect());
@@ -100,6 +85,8 @@ impl Settings {
 
 pub(super) fn reader(connection: &Connection, fetch: Fetch, isolation: Isolation) -> ClientConfig {
     let mut settings = Settings::new(connection);
+    // An application that places keys its own way can still be read.
+    settings.0.retain(|name, _| !name.starts_with("partitioner"));
     // A reply is unpacked whole, at some hundred bytes a record, so its size bounds our memory.
     let (partition_bytes, reply_bytes, wait_ms) = match fetch {
         Fetch::Peek => ("32768", "2097152", "10"),
@@ -134,8 +121,13 @@ pub(super) fn reader(connection: &Connection, fetch: Fetch, isolation: Isolation
 pub(super) fn producer(connection: &Connection) -> Result<ClientConfig, Failure> {
     let mut settings = Settings::new(connection);
     settings.default("partitioner", "murmur2_random");
-    if settings.get("partitioner") != Some("murmur2_random") {
-        let message = "client setting partitioner: Ottla places keys as Java does, with murmur2_random";
+    let is_other =
+        |name: &&String| name.starts_with("partitioner") && settings.get(name) != Some("murmur2_random");
+    if let Some(name) = settings.0.keys().find(is_other) {
+        let message = format!(
+            "client setting {name}: Ottla places keys only as Java's default does, with murmur2_random; \
+             to send anyway, add -X {name}= and choose the partition"
+        );
         return Err(Failure::new(FailureKind::Invalid, message));
     }
     settings.default("acks", "all");
@@ -151,6 +143,19 @@ pub(super) fn producer(connection: &Connection) -> Result<ClientConfig, Failure>
     settings.default("message.timeout.ms", &(connection.timeout.as_millis() * 3).min(900_000).to_string());
     settings.force("delivery.report.only.error", "false");
     Ok(settings.into_config())
+}
+
+/// Refuses settings that a producer would refuse, without connecting.
+pub fn check_producer(connection: &Connection) -> Result<(), Failure> {
+    let mut trial = Connection::new("");
+    trial.timeout = connection.timeout;
+    trial.properties = connection.properties.clone();
+    trial.properties.retain(|name, _| !["ssl.", "sasl.", "security."].iter().any(|part| name.contains(part)));
+    if !trial.properties.is_empty() {
+        // Settings that contradict each other show only when a client is made.
+        let _: BaseProducer = producer(&trial)?.remove("bootstrap.servers").create()?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]
@@ -186,6 +191,23 @@ mod tests {
         assert!(!idempotent(&[("request.required.acks", "1")]));
         assert!(!idempotent(&[("retries", "0")]));
         assert!(!idempotent(&[("max.in.flight", "6")]));
+    }
+
+    #[test]
+    fn a_producers_bad_settings_are_found_without_a_broker() {
+        assert!(check_producer(&with(&[("acks", "1")])).is_ok());
+        assert!(check_producer(&with(&[("acks", "1"), ("enable.idempotence", "true")])).is_err());
+        let own_placing = with(&[("partitioner.class", "shop.ByRegion")]);
+        assert!(check_producer(&own_placing).unwrap_err().message.contains("partitioner.class"));
+        assert!(reader(&own_placing, Fetch::Bulk, Isolation::Committed).create_native_config().is_ok());
+    }
+
+    #[test]
+    fn librdkafka_knows_every_name_that_is_passed_on() {
+        for name in crate::config::properties::passed_on().filter(|name| !name.starts_with("partitioner.")) {
+            let refusal = ClientConfig::new().set(name, "1").create_native_config().err();
+            assert!(!format!("{refusal:?}").contains("No such configuration"), "{name}");
+        }
     }
 
     #[test]
