@@ -199,6 +199,9 @@ impl Route {
             ),
             None => {
                 let why = what.strip_prefix("SASL authentication error: ")?.trim_end_matches('.');
+                let padding =
+                    ["Authentication failed: ", "Authentication failed during authentication due to "];
+                let why = padding.iter().find_map(|padding| why.strip_prefix(padding)).unwrap_or(why);
                 let secret = if mechanism == "OAUTHBEARER" { "token" } else { "user name and password" };
                 (
                     format!("{address} refused the sign-in: {why}"),
