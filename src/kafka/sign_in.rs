@@ -11,28 +11,12 @@ use super::{Failure, FailureKind, Route, ffi};
 use crate::auth::{Token, Tokens, not_built};
 use crate::config::Connection;
 
-/// Refuses the settings with which librdkafka would wait for ever, or ask to be recompiled.
+/// Without its feature, librdkafka's own refusal of Kerberos would ask the user to recompile librdkafka.
 pub(super) fn check(connection: &Connection) -> Result<(), Failure> {
-    let is_set = |name| connection.properties.contains_key(name);
-    let message = match Route::of(connection).mechanism.as_deref() {
-        Some("GSSAPI") if !cfg!(feature = "kerberos") => {
-            let lacking = not_built("Kerberos", "kerberos");
-            if is_set("sasl.mechanism") || is_set("sasl.mechanisms") {
-                lacking
-            } else {
-                format!(
-                    "set sasl.mechanism, such as to PLAIN or SCRAM-SHA-512. Unset, it means Kerberos, and {lacking}"
-                )
-            }
-        }
-        Some("OAUTHBEARER")
-            if connection.token.is_none() && !is_set("enable.sasl.oauthbearer.unsecure.jwt") =>
-        {
-            "OAUTHBEARER needs sasl.oauthbearer.token.endpoint.url or sasl.oauthbearer.token.command".into()
-        }
-        _ => return Ok(()),
-    };
-    Err(Failure::new(FailureKind::Invalid, message))
+    if !cfg!(feature = "kerberos") && Route::of(connection).mechanism.as_deref() == Some("GSSAPI") {
+        return Err(Failure::new(FailureKind::Invalid, not_built("Kerberos", "kerberos")));
+    }
+    Ok(())
 }
 
 /// Passes the cluster's tokens to one client, as each is made.

@@ -85,6 +85,13 @@ fn a_command_gives_the_token_or_is_named_as_the_cause() {
 
 #[test]
 #[ignore = "needs Kafka"]
+fn a_development_broker_takes_an_unsecured_token() {
+    let unsecured = ["enable.sasl.oauthbearer.unsecure.jwt=true", "sasl.oauthbearer.config=principal=admin"];
+    round_trip(&at(Listener::Sasl), &[OAUTH, unsecured].concat());
+}
+
+#[test]
+#[ignore = "needs Kafka"]
 fn readers_and_producers_idle_past_their_first_token() {
     const LIFE_SECONDS: i64 = 6;
     let (kafka, endpoint) = (Secure::shared().kafka, Endpoint::start(|| grant(LIFE_SECONDS)));
@@ -123,6 +130,20 @@ fn a_user_reads_what_an_acl_allows() {
     ottla.run(&read).says("denied");
     kafka.allow("reader", &["READ"], "TOPIC", &topic);
     assert_eq!(ottla.run(&read).exits(0).text(), "hello\n");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_token_command_cannot_reach_the_terminal() {
+    let command = "sasl.oauthbearer.token.command=if (: >/dev/tty) 2>&-; then exit 7; else exit 8; fi";
+    let ottla = Ottla::at("127.0.0.1:1");
+    let terminal = portable_pty::native_pty_system().openpty(portable_pty::PtySize::default()).unwrap();
+    let command = ottla.pty_command(&with(&[OAUTH[0], OAUTH[1], command], &["topics"]));
+    let mut child = terminal.slave.spawn_command(command).unwrap();
+    drop(terminal.slave);
+    let shown = std::io::read_to_string(terminal.master.try_clone_reader().unwrap()).unwrap();
+    child.wait().unwrap();
+    assert!(shown.contains("exit status: 8"), "{shown}");
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub(super) struct Settings<'a> {
     pub role: Option<&'a str>,
 }
 
-pub(super) fn fetch(settings: &Settings, timeout: Duration) -> Result<Token, String> {
+pub(super) fn fetch(settings: &Settings, timeout: Duration) -> std::result::Result<Token, String> {
     let context = system::context(timeout);
     let token = pollster::block_on(async {
         let region = region(&context, settings).await?;
@@ -81,14 +81,16 @@ async fn sign(context: &Context, credential: &Credential, region: &str, now: Tim
     let (mut request, ()) =
         request.map_err(|_| Error::config_invalid(format!("{region} is not a region")))?.into_parts();
     let signer = RequestSigner::new("kafka-cluster", region).with_time(now);
-    signer.sign_request(context, &mut request, Some(credential), Some(LIFE)).await?;
-    let signed = format!("{}&User-Agent=ottla%2F{}", request.uri, env!("CARGO_PKG_VERSION"));
+    // The signer refuses credentials that end before the URL does. Here the token ends with them.
+    let lasting = Credential { expires_in: None, ..credential.clone() };
+    signer.sign_request(context, &mut request, Some(&lasting), Some(LIFE)).await?;
+    let presigned = format!("{}&User-Agent=ottla%2F{}", request.uri, env!("CARGO_PKG_VERSION"));
     let expires = credential.expires_in.into_iter().fold(now + LIFE, Timestamp::min);
     if expires <= now {
         return Err(Error::credential_invalid("the AWS credentials have expired"));
     }
     Ok(Token {
-        value: Secret::new(URL_SAFE_NO_PAD.encode(signed)),
+        value: Secret::new(URL_SAFE_NO_PAD.encode(presigned)),
         expires: expires.as_second() * 1000,
         extensions: Vec::new(),
     })
