@@ -38,7 +38,7 @@ pub fn parse(bytes: &[u8], path: &Arc<Path>) -> Result<Vec<Setting>> {
     let mut settings = Vec::new();
     let mut lines = lines().zip(1..);
     while let Some((first, line)) = lines.next() {
-        if first.is_empty() || first.starts_with(['#', '!']) {
+        if matches!(first, "" | "\\") || first.starts_with(['#', '!']) {
             continue;
         }
         let place = || format!("{}, line {line}", path.display());
@@ -49,9 +49,6 @@ pub fn parse(bytes: &[u8], path: &Arc<Path>) -> Result<Vec<Setting>> {
             whole.pop();
             last = lines.next().map_or("", |(next, _)| next);
             whole.push_str(last);
-        }
-        if whole.is_empty() {
-            continue;
         }
         ensure!(!whole.contains('\u{fffd}'), "{}: this is not UTF-8; save the file as UTF-8", place());
         let (name, value) = split(&whole);
