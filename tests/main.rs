@@ -9,6 +9,7 @@ mod doctor;
 mod engine;
 mod lag;
 mod layers;
+mod properties;
 mod read_only;
 mod screens;
 mod sign_in;
