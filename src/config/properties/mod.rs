@@ -67,6 +67,9 @@ impl Setting {
 
     fn fault(&self, problem: impl Display) -> anyhow::Error {
         let name = self.shown_name().map(|name| format!("{name}: ")).unwrap_or_default();
+        let is_quoted = self.text().starts_with(['"', '\'']);
+        let problem =
+            format!("{problem}{}", if is_quoted { " (quotes count as part of a value)" } else { "" });
         match &self.origin {
             Origin::File { path, line } => anyhow!("{}, line {line}: {name}{problem}", path.display()),
             Origin::Given => anyhow!("client setting {name}{problem}"),

@@ -77,6 +77,7 @@ fn a_fault_is_named_without_a_secret() {
     for (file, cause) in [
         ("sasl.jaas.config=M required password=\"hunter2\";".into(), "connection is plaintext"),
         ("producer.security.protocol=SSL".into(), "connection is plaintext"),
+        ("security.protocol=\"SSL\"".into(), "quotes count"),
         ("securty.protocol=SSL".into(), "did you mean security.protocol?"),
         ("spring.kafka.bootstrap-servers=a:1".into(), "only from bootstrap.servers"),
         ("bootstrap.servers=a:1\\\nsasl.password2=hunter2\nkey.serializer=a".into(), "not a list"),
