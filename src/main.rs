@@ -2,12 +2,21 @@
 
 use std::process::ExitCode;
 
+use ottla::cli::Opened;
+use ottla::tui::{Everywhere, Origin, Start};
+
 #[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    ottla::cli::run(|engine, start| {
-        ottla::tui::run(engine, ottla::tui::Start { topics: start.topics, query: start.query })
+    ottla::cli::run(|Opened { engine, demo, is_guess, read_only, timeout }, start| {
+        let start = Start {
+            topics: start.topics,
+            query: start.query,
+            origin: if is_guess { Origin::Guessed } else { Origin::Named },
+            everywhere: Everywhere { read_only, timeout },
+        };
+        ottla::tui::run(engine, demo, start)
     })
 }

@@ -20,6 +20,7 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow, ensure};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
+pub use self::cluster::Opened;
 use self::console::{Console, notice};
 use crate::engine::{Cancel, Engine};
 use crate::query::Query;
@@ -83,6 +84,9 @@ enum Command {
     /// Move a consumer group's commits, delete it, or undo either
     #[command(subcommand)]
     Group(group::Command),
+    /// Save clusters under names, and choose the default
+    #[command(subcommand)]
+    Cluster(cluster::saved::Command),
     /// Check each step of connecting, and say what to do about one that fails
     Doctor,
 }
@@ -125,7 +129,7 @@ impl Context {
 }
 
 /// Runs the process's command line. `explore` opens the explorer, which this module may not import.
-pub fn run(explore: impl FnOnce(Engine, Start) -> Result<()>) -> ExitCode {
+pub fn run(explore: impl FnOnce(Opened, Start) -> Result<()>) -> ExitCode {
     let exit = dispatch(explore).unwrap_or_else(|error| {
         if console::is_closed_pipe(&error) {
             return Exit::Done;
@@ -136,14 +140,14 @@ pub fn run(explore: impl FnOnce(Engine, Start) -> Result<()>) -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-fn dispatch(explore: impl FnOnce(Engine, Start) -> Result<()>) -> Result<Exit> {
+fn dispatch(explore: impl FnOnce(Opened, Start) -> Result<()>) -> Result<Exit> {
     let matches = cluster::with_settings(Cli::command()).try_get_matches().or_else(|error| {
         cluster::refuse_split_setting(std::env::args_os())?;
         error.exit() as Result<_>
     })?;
     let Cli { command, start, output, dry_run, yes, cluster } = Cli::from_arg_matches(&matches)?;
     let clock = Clock::system();
-    let open = |read_only| cluster.open(&cluster::settings(&matches)?, read_only);
+    let open = |read_only| cluster.open(cluster::settings(&matches)?, read_only);
 
     let Some(command) = command else {
         parse_query(start.query.as_deref(), &clock)?;
@@ -151,8 +155,7 @@ fn dispatch(explore: impl FnOnce(Engine, Start) -> Result<()>) -> Result<Exit> {
             io::stdout().is_terminal(),
             "the explorer needs a terminal, and stdout is not one; `ottla read` prints records"
         );
-        let (engine, _demo) = open(dry_run)?;
-        return explore(engine, start).map(|()| Exit::Done);
+        return explore(open(dry_run)?, start).map(|()| Exit::Done);
     };
     ensure!(
         start.topics.is_empty() && start.query.is_none(),
@@ -162,7 +165,16 @@ fn dispatch(explore: impl FnOnce(Engine, Start) -> Result<()>) -> Result<Exit> {
         matches!(output, Output::Text | Output::Json) || matches!(command, Command::Read(_)),
         "-o value, exact and csv are only for `ottla read`; choose text or json"
     );
-    let (engine, _demo) = open(false)?;
+    if let Command::Cluster(command) = command {
+        return cluster::saved::run(
+            command,
+            &cluster,
+            cluster::settings(&matches)?,
+            output == Output::Json,
+            dry_run,
+        );
+    }
+    let Opened { engine, demo: _demo, .. } = open(false)?;
     let context = Context {
         engine,
         cancel: cancel_on_interrupt()?,
@@ -179,6 +191,7 @@ fn dispatch(explore: impl FnOnce(Engine, Start) -> Result<()>) -> Result<Exit> {
         Command::Send(args) => send::run(&args, &context),
         Command::Lag(args) => lag::run(&args, &context),
         Command::Group(command) => group::run(command, &context),
+        Command::Cluster(_) => unreachable!("it needs no engine, and has run"),
         Command::Doctor => doctor::run(&context),
     }
 }

@@ -1,5 +1,6 @@
 //! Settings: what Ottla needs to know to reach a cluster, and the files that users keep.
 
+pub mod clusters;
 mod keystore;
 pub mod properties;
 pub mod queries;

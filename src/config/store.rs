@@ -1,4 +1,4 @@
-//! What users keep: versioned JSON files in the config and state folders.
+//! What users keep: versioned files in the config and state folders.
 //!
 //! A change locks its file, reads it afresh and replaces it atomically, so two Ottlas lose none of
 //! each other's changes. A file that cannot be read is reported and left as it is.
@@ -85,20 +85,32 @@ impl Store {
     }
 
     pub fn path<T: Stored>(&self) -> Result<PathBuf, StoreError> {
-        let folder = match T::FOLDER {
+        self.file(T::FOLDER, T::FILE)
+    }
+
+    pub(super) fn file(&self, folder: Folder, name: &str) -> Result<PathBuf, StoreError> {
+        let folder = match folder {
             Folder::Config => &self.config,
             Folder::State => &self.state,
         };
-        Ok(folder.as_ref().ok_or(StoreError::NoFolder)?.join(T::FILE))
+        Ok(folder.as_ref().ok_or(StoreError::NoFolder)?.join(name))
+    }
+
+    /// A missing file is an empty one.
+    pub(super) fn read(path: &Path) -> Result<String, StoreError> {
+        match fs::read_to_string(path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+            outcome => outcome.map_err(|cause| StoreError::Io { path: path.into(), cause }),
+        }
     }
 
     /// A missing or blank file holds the default. Loading creates nothing.
     pub fn load<T: Stored>(&self) -> Result<T, StoreError> {
         let path = self.path::<T>()?;
-        let text = match fs::read_to_string(&path) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => String::new(),
-            outcome => outcome.map_err(|cause| StoreError::Io { path: path.clone(), cause })?,
-        };
+        Self::parse(&Self::read(&path)?, path)
+    }
+
+    fn parse<T: Stored>(text: &str, path: PathBuf) -> Result<T, StoreError> {
         let text = text.trim_start_matches(BYTE_ORDER_MARK);
         if text.trim().is_empty() {
             return Ok(T::default());
@@ -115,15 +127,30 @@ impl Store {
     /// Applies `change` to what the file holds now, and returns what was written.
     pub fn update<T: Stored>(&self, change: impl FnOnce(&mut T)) -> Result<T, StoreError> {
         let path = self.path::<T>()?;
-        let failed = |cause| StoreError::Io { path: path.clone(), cause };
-        // A link into a folder of dotfiles stays a link.
-        let target = fs::canonicalize(&path).unwrap_or_else(|_| path.clone());
+        Self::rewrite(&path, |text| {
+            let mut envelope = Envelope { version: T::VERSION, content: Self::parse(text, path.clone())? };
+            change(&mut envelope.content);
+            let text = serde_json::to_string_pretty(&envelope)
+                .map_err(|cause| StoreError::Io { path: path.clone(), cause: cause.into() })?;
+            Ok((text + "\n", envelope.content))
+        })
+    }
+
+    /// `change` turns what the file holds now into its new text, and a result to hand back.
+    pub(super) fn rewrite<T, E: From<StoreError>>(
+        path: &Path,
+        change: impl FnOnce(&str) -> Result<(String, T), E>,
+    ) -> Result<T, E> {
+        let failed = |cause| StoreError::Io { path: path.into(), cause };
+        // A link into a folder of dotfiles stays a link, even before its file exists.
+        let target = fs::canonicalize(path)
+            .or_else(|_| fs::read_link(path).map(|target| path.with_file_name(target)))
+            .unwrap_or_else(|_| path.into());
         let folder = target.parent().unwrap_or(Path::new("."));
         let _lock = lock(folder).map_err(failed)?;
-        let mut envelope = Envelope { version: T::VERSION, content: self.load()? };
-        change(&mut envelope.content);
-        replace(folder, &target, &envelope).map_err(failed)?;
-        Ok(envelope.content)
+        let (text, result) = change(&Self::read(path)?)?;
+        replace(folder, &target, &text).map_err(failed)?;
+        Ok(result)
     }
 }
 
@@ -142,10 +169,10 @@ fn lock(folder: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-fn replace(folder: &Path, target: &Path, content: &impl Serialize) -> io::Result<()> {
+fn replace(folder: &Path, target: &Path, text: &str) -> io::Result<()> {
     // A temporary file is its owner's alone.
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all((serde_json::to_string_pretty(content)? + "\n").as_bytes())?;
+    file.write_all(text.as_bytes())?;
     file.as_file().sync_all()?;
     file.persist(target)?;
     Ok(())

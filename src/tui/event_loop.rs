@@ -8,10 +8,8 @@ use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until};
 
 use super::app::{App, Message};
 use super::jobs::Jobs;
-use super::request::Reply;
 use super::terminal::{self, Screen};
 use super::theme::Theme;
-use crate::engine::Engine;
 use crate::time;
 
 /// The least time between two paints that the user is not waiting for.
@@ -19,10 +17,7 @@ const FRAME: Duration = Duration::from_millis(34);
 
 const HANG_UP_CHECK: Duration = Duration::from_millis(500);
 
-pub async fn run(mut app: App, engine: Engine) -> anyhow::Result<()> {
-    let mut link = engine.link();
-    link.mark_changed();
-    let mut jobs = Jobs::new(engine);
+pub async fn run(mut app: App, mut jobs: Jobs) -> anyhow::Result<()> {
     let mut stop = std::pin::pin!(terminal::stop_signal()?);
     let (width, height) = crossterm::terminal::size()?;
     // The first jobs run while the terminal is asked for its colours.
@@ -55,7 +50,6 @@ pub async fn run(mut app: App, engine: Engine) -> anyhow::Result<()> {
                 None => break,
             },
             _ = hang_up_check.tick() => if terminal::is_present() { continue } else { break },
-            Ok(()) = link.changed() => Message::Reply(Reply::Link(link.borrow_and_update().clone())),
             Some(reply) = jobs.reply() => Message::Reply(reply),
             () = sleep_until(paint_due.unwrap_or(painted_at)), if paint_due.is_some() => continue,
         };

@@ -15,6 +15,7 @@ pub mod theme;
 pub mod widgets;
 
 // The panes and the dialogs.
+mod clusters;
 mod compose;
 mod detail;
 mod dialogs;
@@ -29,6 +30,9 @@ mod event_loop;
 mod jobs;
 mod terminal;
 
+use std::time::Duration;
+
+use crate::demo::Demo;
 use crate::engine::Engine;
 use crate::time::Clock;
 
@@ -38,13 +42,31 @@ pub struct Start {
     /// Names or globs.
     pub topics: Vec<String>,
     pub query: Option<String>,
+    pub origin: Origin,
+    pub everywhere: Everywhere,
+}
+
+/// How the first cluster was chosen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    Named,
+    /// Nothing named one, so it is the default address.
+    Guessed,
+}
+
+/// The options that hold for every cluster that the user switches to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Everywhere {
+    pub read_only: bool,
+    pub timeout: Option<Duration>,
 }
 
 /// Runs until the user quits, a signal comes or the terminal goes away. Standard output must be one.
-pub fn run(engine: Engine, start: Start) -> anyhow::Result<()> {
+pub fn run(engine: Engine, demo: Option<Demo>, start: Start) -> anyhow::Result<()> {
     let app = app::App::new(engine.connection(), start, Clock::system())?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(event_loop::run(app, engine));
+    let outcome = runtime.block_on(event_loop::run(app, jobs::Jobs::new(engine, demo)));
     // After a hang-up a paint may have failed, and nobody is left to tell.
     if terminal::is_present() { outcome } else { Ok(()) }
 }

@@ -6,7 +6,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Everywhere;
+use crate::config::Connection;
+use crate::config::clusters::{Config, Saved};
 use crate::config::queries::{History, NamedQueries};
+use crate::engine::doctor;
 use crate::engine::lag::{Board, Focus};
 use crate::engine::offsets::{Change, OffsetPlan, Outcome, Refusal};
 use crate::engine::{
@@ -54,6 +58,7 @@ pub enum Slot {
     Gauges,
     Groups,
     Offsets,
+    Clusters,
     Stream(Side),
 }
 
@@ -83,6 +88,7 @@ pub enum Job {
     PlanOffsets(GroupEdit),
     /// Waits until this group has no members.
     AwaitEmpty(Arc<str>),
+    Clusters(ClusterJob),
     Page(Paging),
     Tail {
         source: Source,
@@ -98,10 +104,56 @@ impl Job {
             Self::Gauge(_) => Slot::Gauges,
             Self::WatchGroups => Slot::Groups,
             Self::PlanOffsets(_) | Self::AwaitEmpty(_) => Slot::Offsets,
+            Self::Clusters(_) => Slot::Clusters,
             Self::Page(paging) => Slot::Stream(paging.side),
             Self::Tail { .. } => Slot::Stream(Side::Newer),
         }
     }
+}
+
+pub enum ClusterJob {
+    /// Reads the saved clusters.
+    List,
+    /// Of the cluster that is open.
+    Diagnose,
+    Test(Saved),
+    /// Saves a cluster, and switches to it.
+    Save {
+        name: String,
+        saved: Saved,
+        as_default: bool,
+        everywhere: Everywhere,
+    },
+    Open(Target, Everywhere),
+}
+
+/// A cluster to switch to.
+#[derive(Clone)]
+pub enum Target {
+    Saved(String),
+    /// The one that the command line gave.
+    Given(Box<Connection>),
+    Demo,
+}
+
+pub enum ClusterNews {
+    Listed(Config),
+    Found(Finding),
+    Failed(String),
+    /// Every job is cancelled, and requests from now on go to this cluster.
+    Switched(Box<Connection>),
+    /// What came of a write to a cluster that has since been left.
+    Elsewhere {
+        cluster: String,
+        outcome: Result<String, String>,
+        was_send: bool,
+    },
+}
+
+/// News of a diagnosis.
+pub enum Finding {
+    Step(doctor::Step),
+    Over { is_well: bool },
 }
 
 /// Reads from `from` towards one end of the topics, a page at a time.
@@ -172,6 +224,7 @@ pub enum Reply {
         path: PathBuf,
     },
     Kept(Kept),
+    Clusters(ClusterNews),
     Notice(Notice),
 }
 

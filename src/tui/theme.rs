@@ -6,6 +6,8 @@ use std::time::Duration;
 use ratatui::style::{Color, Style};
 use terminal_colorsaurus::{QueryOptions, ThemeMode};
 
+use crate::config::clusters::Colour;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Theme {
     pub text: Style,
@@ -91,6 +93,21 @@ impl Theme {
         literal: ink(91),
         ..Self::PLAIN
     };
+
+    /// A cluster's name on its colour. Dark text on these shades suits any background.
+    pub fn badge(&self, colour: Colour) -> Style {
+        let shade = match colour {
+            _ if *self == Self::PLAIN => return self.strong.reversed(),
+            Colour::Green => 114,
+            Colour::Yellow => 221,
+            Colour::Orange => 215,
+            Colour::Red => 203,
+            Colour::Magenta => 176,
+            Colour::Blue => 75,
+            Colour::Cyan => 80,
+        };
+        ink(16).patch(paper(shade)).bold()
+    }
 
     /// Follows `NO_COLOR`, then `OTTLA_THEME`, then the terminal's background. Asking the terminal
     /// reads its input, so this must come before anything else does.

@@ -11,7 +11,8 @@ use crate::terminal::pty::Pty;
 const HARMLESS: &str = "Move Enter Back Next Previous Left Right Find Toggle Zoom ShowTab Palette Help Quit \
     QuitNow ShowInternal Search SearchAsText NameQuery PickQuery Jump Follow ChoosePartitions SwitchIsolation \
     Reload CopyValue CopyKey Save SameKey Trace Around Filter Column RemoveColumn FoldAll Hex NextHit \
-    PreviousHit OlderRecord NewerRecord MarkTopic Compose Tombstone";
+    PreviousHit OlderRecord NewerRecord MarkTopic Compose Tombstone SwitchCluster AddCluster SaveCluster \
+    OpenDemo Diagnose";
 
 /// Keys to press, each with what the screen then shows.
 type Script = &'static [(&'static str, &'static str)];

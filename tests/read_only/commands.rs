@@ -6,7 +6,17 @@ use super::Scene;
 use crate::support::Ottla;
 
 /// The commands that never change a cluster.
-const HARMLESS: &[&str] = &["topics", "read", "lag", "doctor"];
+const HARMLESS: &[&str] = &[
+    "topics",
+    "read",
+    "lag",
+    "doctor",
+    "cluster add",
+    "cluster list",
+    "cluster remove",
+    "cluster show",
+    "cluster use",
+];
 
 /// The others, each with arguments that would change the scene.
 const WRITING: &[(&str, &str)] = &[

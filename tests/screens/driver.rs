@@ -35,7 +35,7 @@ pub struct Driver {
 impl Driver {
     /// An 80×24 explorer that has heard nothing yet.
     pub fn new(connection: &Connection, topics: &[&str]) -> Self {
-        let start = Start { topics: topics.iter().map(ToString::to_string).collect(), query: None };
+        let start = Start { topics: topics.iter().map(ToString::to_string).collect(), ..Start::default() };
         let app = App::new(connection, start, clock()).unwrap();
         let mut driver =
             Self { app, cluster: Cluster::default(), theme: Theme::DARK, requests: Vec::new(), frozen: true };

@@ -2,6 +2,7 @@
 
 mod browsing;
 mod cluster;
+mod clusters;
 mod composing;
 mod driver;
 mod leads;

@@ -1,6 +1,8 @@
 //! What users keep. The samples beside this file are as Ottla once wrote them: add one for each new
 //! format or version, and never edit one, since each must open whole in every later release.
 
+mod clusters;
+
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod clusters;
 mod groups;
 mod leads;
 pub mod pty;

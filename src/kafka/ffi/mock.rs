@@ -87,6 +87,15 @@ impl MockCluster {
         }
     }
 
+    /// Holds back each of a broker's answers.
+    pub fn set_latency(&self, broker: i32, latency: std::time::Duration) -> Result<(), Failure> {
+        let ms = latency.as_millis() as i32;
+        // SAFETY: the cluster is live.
+        unsafe {
+            check_code(rd::rd_kafka_mock_broker_set_rtt(self.cluster.get(), broker, ms), std::ptr::null())
+        }
+    }
+
     /// Takes a broker down, or brings it back.
     pub fn set_reachable(&self, broker: i32, reachable: bool) -> Result<(), Failure> {
         let set = if reachable { rd::rd_kafka_mock_broker_set_up } else { rd::rd_kafka_mock_broker_set_down };

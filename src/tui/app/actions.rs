@@ -3,6 +3,7 @@
 
 use ratatui::layout::Rect;
 
+use super::clusters::Listing;
 use super::{App, Pane};
 use crate::codec::Part;
 use crate::engine::{Isolation, Source};
@@ -153,8 +154,13 @@ impl App {
             Action::ShowTab(tab) => self.tab = tab,
             Action::Palette => self.open_palette(),
             Action::Help => self.open_help(),
-            Action::Quit if self.composer.is_sending() => self.ask_whether_to_quit(),
+            Action::Quit if self.composer.is_sending() || self.clusters.sends_elsewhere > 0 => {
+                self.ask_whether_to_quit();
+            }
             Action::Quit => self.has_quit = true,
+            Action::SwitchCluster => self.list_clusters(Listing::Pick),
+            Action::AddCluster => self.list_clusters(Listing::Add),
+            Action::Diagnose => self.diagnose(),
             Action::Search => self.ask_for_query(),
             Action::Jump => self.ask_where_to_jump(),
             Action::ChoosePartitions => self.ask_which_partitions(),

@@ -1,20 +1,22 @@
 //! The questions that the explorer asks, and what it does with the answers.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::clusters::Listing;
 use super::leads::Trace;
 use super::offsets::Editing;
 use super::searching::Naming;
 use super::{App, Pane};
 use crate::codec::{Body, Part};
+use crate::config::clusters::expand_home;
 use crate::engine::offsets::Change;
 use crate::record::{Partition, Record};
 use crate::time::Point;
 use crate::tui::dialogs::{Answer, Dialog, Help, Item, Picker, Prompt};
 use crate::tui::keys::{self, Action, Binding, Context, Tab};
-use crate::tui::request::{Request, Write};
+use crate::tui::request::{Request, Slot, Target, Write};
 
 const JUMP_ADVICE: &str = "A time: 15m (ago), 09:00, 2027-01-02 09:00. Or start, or end.\n\
     An offset: 1200 in each partition, 2@1200 in partition 2 alone.";
@@ -35,12 +37,18 @@ pub enum Purpose {
     Reset(Arc<str>, BTreeSet<Partition>),
     Undo(Vec<Arc<str>>),
     Offsets(Box<Editing>),
+    /// The dialog waits for the saved clusters.
+    Listing(Listing),
+    /// A cluster for each item; none for the one that adds a cluster.
+    Cluster(Vec<Option<Target>>),
+    /// The dialog shows a job's progress, and closing it cancels the job.
+    ClusterJob,
     Quit,
 }
 
 impl App {
     pub(super) fn act_in_dialog(&mut self, action: Action) {
-        if self.act_in_search_bar(action) {
+        if self.act_in_search_bar(action) || self.act_in_form(action) {
             return;
         }
         let area = self.area;
@@ -80,6 +88,11 @@ impl App {
                 self.plan_whole(groups[chosen[0]].clone(), Change::Undo);
             }
             (Purpose::Offsets(editing), answer) => self.take_offsets_answer(Editing::clone(editing), &answer),
+            (Purpose::Cluster(targets), Answer::Items(chosen)) => match targets[chosen[0]].clone() {
+                Some(target) => self.open_cluster(target),
+                None => self.list_clusters(Listing::Add),
+            },
+            (Purpose::Listing(_) | Purpose::ClusterJob, _) => self.effects.stop(Slot::Clusters),
             (Purpose::Quit, Answer::Yes) => self.has_quit = true,
             _ => {}
         }
@@ -222,9 +235,5 @@ impl App {
 
 /// No shell is there to expand `~`.
 fn file_path(typed: &str) -> Result<PathBuf, String> {
-    match (Path::new(typed).strip_prefix("~"), std::env::home_dir()) {
-        _ if typed.is_empty() => Err("Name a file.".into()),
-        (Ok(rest), Some(home)) => Ok(home.join(rest)),
-        _ => Ok(typed.into()),
-    }
+    if typed.is_empty() { Err("Name a file.".into()) } else { Ok(expand_home(typed)) }
 }

@@ -8,6 +8,7 @@ use super::layout::{Layout, SMALLEST};
 use super::{App, Pane};
 use crate::engine::Link;
 use crate::text;
+use crate::tui::dialogs::Dialog;
 use crate::tui::keys::{self, Action, Binding, Tab};
 use crate::tui::request::Notice;
 use crate::tui::theme::Theme;
@@ -30,10 +31,15 @@ impl App {
         }
         let layout = self.layout();
         let has_focus = self.dialogs.is_empty();
-        self.draw_header(&mut screen.part(layout.header, false));
-        match self.tab {
-            Tab::Topics => self.draw_panes(&mut screen.part(layout.body, has_focus), &layout),
-            Tab::Groups => self.groups.draw(&mut screen.part(layout.body, has_focus)),
+        // The form has the page to itself, since what lies under it is about another cluster.
+        if self.dialogs.iter().any(|(dialog, _)| matches!(dialog, Dialog::Cluster(_))) {
+            screen.line(0, vec![Span::styled("ottla", theme.accent.bold())]);
+        } else {
+            self.draw_header(&mut screen.part(layout.header, false));
+            match self.tab {
+                Tab::Topics => self.draw_panes(&mut screen.part(layout.body, has_focus), &layout),
+                Tab::Groups => self.groups.draw(&mut screen.part(layout.body, has_focus)),
+            }
         }
         if !has_focus {
             // What lies under a dialog recedes.
@@ -112,9 +118,13 @@ impl App {
             Link::Up => Span::styled("● ", theme.good),
             Link::Down(_) => Span::styled("✗ offline, retrying ", theme.bad),
         });
-        spans.extend(
-            cluster.name.iter().map(|name| Span::styled(format!("{} ", text::escape(name)), theme.strong)),
-        );
+        if let Some(name) = cluster.name.as_deref().map(text::escape) {
+            let name = match cluster.colour {
+                Some(colour) => Span::styled(format!(" {name} "), theme.badge(colour)),
+                None => Span::styled(name, theme.strong),
+            };
+            spans.extend([name, Span::raw(" ")]);
+        }
         let brokers = match cluster.brokers.split_once(',') {
             Some((first, others)) => format!("{first} +{}", others.split(',').count()),
             None => cluster.brokers.clone(),

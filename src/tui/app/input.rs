@@ -4,6 +4,7 @@ use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEvent, M
 use ratatui::layout::{Position, Rect};
 
 use super::{App, Pane};
+use crate::engine::Link;
 use crate::text;
 use crate::tui::dialogs::Dialog;
 use crate::tui::keys::{self, Action, Context, Tab};
@@ -30,7 +31,8 @@ impl App {
     /// The contexts whose keys work now, the one that has first claim first.
     pub(super) fn contexts(&self) -> Vec<Context> {
         let own = self.dialogs.last().map_or_else(|| self.pane_contexts(), |(dialog, _)| dialog.contexts());
-        [own, &[Context::Anywhere]].concat()
+        let is_offline = matches!(self.cluster.link, Link::Down(_)) && own.contains(&Context::Panes);
+        [if is_offline { &[Context::Offline][..] } else { &[] }, own, &[Context::Anywhere]].concat()
     }
 
     pub(super) fn pane_contexts(&self) -> &'static [Context] {
@@ -55,7 +57,10 @@ impl App {
             Some(binding) => self.act(binding.action),
             None if self.dialogs.is_empty() && self.tab == Tab::Groups => self.groups.key(key),
             None if self.dialogs.is_empty() && self.focus == Pane::Compose => self.composer.key(key),
-            None => _ = self.edit(|field| field.key(key)),
+            None => match self.dialogs.last_mut() {
+                Some((Dialog::Cluster(form), _)) => form.key(key),
+                _ => _ = self.edit(|field| field.key(key)),
+            },
         }
     }
 
@@ -99,8 +104,8 @@ impl App {
         if let Some((dialog, _)) = self.dialogs.last() {
             let frame = dialog.frame(self.area);
             if scroll.is_none() && !frame.contains(at) {
-                // A click that only returns to the terminal must not end a wait.
-                if !matches!(dialog, Dialog::Review(_)) {
+                // A click that only returns to the terminal must not end a wait, or lose a form.
+                if !matches!(dialog, Dialog::Review(_) | Dialog::Cluster(_)) {
                     self.act(Action::Back);
                 }
             } else if let Some(movement) = movement(inside(frame)) {

@@ -5,6 +5,7 @@
 
 mod actions;
 mod asking;
+mod clusters;
 mod draw;
 mod input;
 mod layout;
@@ -21,6 +22,7 @@ use crossterm::event::Event;
 use ratatui::layout::Rect;
 
 use self::asking::Purpose;
+use self::clusters::Clusters;
 use self::layout::Pane;
 use self::searching::Searches;
 use self::trail::Place;
@@ -34,6 +36,7 @@ use super::request::{Effects, Job, Reply, Request};
 use super::stream::Stream;
 use super::topics::TopicList;
 use crate::config::Connection;
+use crate::config::clusters::Colour;
 use crate::engine::lag::Focus;
 use crate::engine::{Link, Source};
 use crate::query::{Query, SyntaxError};
@@ -47,6 +50,7 @@ pub enum Message {
 /// What the header says about the cluster.
 struct Cluster {
     name: Option<String>,
+    colour: Option<Colour>,
     brokers: String,
     read_only: bool,
     link: Link,
@@ -54,6 +58,7 @@ struct Cluster {
 
 pub struct App {
     cluster: Cluster,
+    clusters: Clusters,
     area: Rect,
     effects: Effects,
     tab: Tab,
@@ -86,10 +91,28 @@ pub struct App {
 impl App {
     /// The first [`Self::update`] returns the requests that start everything.
     pub fn new(connection: &Connection, start: Start, clock: Clock) -> Result<Self, SyntaxError> {
-        let query = start.query.map(|text| Query::parse(&text, &clock)).transpose()?;
-        let Connection { name, brokers, read_only, .. } = connection.clone();
+        let query = start.query.as_ref().map(|text| Query::parse(text, &clock)).transpose()?;
+        let mut app = Self::blank(connection, Clusters::new(connection, &start), clock);
+        app.pending_query = query;
+        if !start.topics.is_empty() {
+            let query = app.pending_query.take().unwrap_or_default();
+            app.stream.open(
+                Source { topics: start.topics, query, ..Source::default() },
+                Point::End,
+                &mut app.effects,
+            );
+            app.focus = Pane::Records;
+        }
+        Ok(app)
+    }
+
+    /// Knows nothing of its cluster yet, and has asked for the topics and the groups.
+    fn blank(connection: &Connection, clusters: Clusters, clock: Clock) -> Self {
+        let Connection { name, colour, brokers, read_only, .. } = connection.clone();
+        let colour = colour.and_then(|name| name.parse().ok());
         let mut app = Self {
-            cluster: Cluster { name, brokers, read_only, link: Link::Connecting },
+            cluster: Cluster { name, colour, brokers, read_only, link: Link::Connecting },
+            clusters,
             area: Rect::ZERO,
             effects: Effects::new(clock),
             tab: Tab::Topics,
@@ -107,22 +130,13 @@ impl App {
             groups_in_sight: Focus::new(),
             deleted_groups: Vec::new(),
             dialogs: Vec::new(),
-            pending_query: query,
+            pending_query: None,
             searches: Searches::default(),
             has_quit: false,
         };
-        if !start.topics.is_empty() {
-            let query = app.pending_query.take().unwrap_or_default();
-            app.stream.open(
-                Source { topics: start.topics, query, ..Source::default() },
-                Point::End,
-                &mut app.effects,
-            );
-            app.focus = Pane::Records;
-        }
         app.effects.start(Job::ListTopics);
         app.effects.start(Job::WatchGroups);
-        Ok(app)
+        app
     }
 
     pub fn area(&self) -> Rect {
@@ -136,7 +150,9 @@ impl App {
     /// Whether the user is waiting to see what comes of `message`, so that its paint must not.
     pub fn is_awaited(&self, message: &Message) -> bool {
         match message {
-            Message::Input(_) | Message::Reply(Reply::Sent(_) | Reply::Offsets(_)) => true,
+            Message::Input(_) | Message::Reply(Reply::Sent(_) | Reply::Offsets(_) | Reply::Clusters(_)) => {
+                true
+            }
             Message::Reply(Reply::Topics(_)) => !self.topics.is_listed(),
             Message::Reply(Reply::Stream(_, flow)) => self.stream.is_awaited(flow),
             Message::Reply(_) => false,
@@ -171,6 +187,7 @@ impl App {
 
     /// Brings the panes that depend on others up to date.
     fn settle(&mut self) {
+        self.settle_form();
         let layout = self.layout();
         let is_reading = self.focus == Pane::Detail;
         self.stream.hold(is_reading, &mut self.effects);

@@ -1,6 +1,7 @@
 //! Hands what the jobs report to the panes that it concerns.
 
 use super::App;
+use super::clusters::Listing;
 use crate::engine::{Failure, Link, Receipt, TopicInfo};
 use crate::record::Partition;
 use crate::tui::keys::{self, Action, Tab};
@@ -12,6 +13,10 @@ impl App {
             Reply::Link(link) => {
                 if matches!((&self.cluster.link, &link), (Link::Down(_), Link::Up)) {
                     self.stream.recover(|_| true, &mut self.effects);
+                }
+                let was_guess = link != Link::Connecting && std::mem::take(&mut self.clusters.is_guessing);
+                if was_guess && link != Link::Up && self.dialogs.is_empty() && !self.composing {
+                    self.list_clusters(Listing::Welcome);
                 }
                 self.cluster.link = link;
             }
@@ -34,6 +39,7 @@ impl App {
             Reply::Offsets(news) => self.receive_offsets(news),
             Reply::Sent(outcome) => self.receive_outcome(outcome),
             Reply::FileExists { record, path } => self.ask_whether_to_replace(record, path),
+            Reply::Clusters(news) => self.receive_cluster_news(news),
             Reply::Kept(kept) => self.receive_kept(kept),
             Reply::Notice(notice) => self.effects.notice = Some(notice),
         }

@@ -88,6 +88,10 @@ impl Composer {
         self.text(Input::Topic).trim().to_owned()
     }
 
+    pub fn sends_in_flight(&self) -> usize {
+        self.in_flight
+    }
+
     pub fn is_sending(&self) -> bool {
         self.in_flight > 0
     }

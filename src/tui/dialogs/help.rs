@@ -44,17 +44,7 @@ impl Help {
     }
 
     pub(super) fn scroll(&mut self, movement: Move, area: Rect) {
-        let page = area.height as isize;
-        let rows = match movement {
-            Move::Up => -1,
-            Move::Down => 1,
-            Move::PageUp => -page,
-            Move::PageDown => page,
-            Move::Top => isize::MIN,
-            Move::Bottom => isize::MAX,
-            Move::Scroll(rows) => rows,
-            Move::Click(_) => 0,
-        };
+        let rows = movement.rows(area.height as isize);
         let last = self.height(area.width.saturating_sub(2).into()).saturating_sub(area.height.into());
         self.top = self.top.saturating_add_signed(rows).min(last);
     }

@@ -13,6 +13,7 @@ pub use self::help::Help;
 pub use self::picker::{Item, Picker};
 pub use self::prompt::Prompt;
 pub use self::review::{Changes, Review, Stage, Tone};
+use super::clusters::{self, Checkup, Form};
 use super::keys::{self, Action, Context};
 use super::search_bar::SearchBar;
 use super::widgets::{Canvas, Field, inside, wrap};
@@ -28,6 +29,13 @@ pub enum Dialog {
         title: &'static str,
         question: String,
     },
+    /// Something to read, or a wait.
+    Note {
+        title: &'static str,
+        text: String,
+    },
+    Cluster(Box<Form>),
+    Checkup(Checkup),
     Review(Review),
     Help(Help),
     Search(Box<SearchBar>),
@@ -48,6 +56,9 @@ impl Dialog {
             Self::Prompt(_) | Self::Picker(_) => &[Context::Typing],
             Self::Search(_) => &[Context::SearchBar],
             Self::Confirm { .. } => &[Context::Confirm],
+            Self::Note { .. } => &[Context::Outcome],
+            Self::Checkup(_) => &[Context::Outcome, Context::Lists],
+            Self::Cluster(_) => &[Context::ClusterForm],
             Self::Review(review) => review.contexts(),
             Self::Help(_) => &[Context::Help, Context::Lists],
         }
@@ -61,6 +72,7 @@ impl Dialog {
             (Self::Prompt(prompt), Action::Enter) => return Some(Answer::Text(prompt.text())),
             (Self::Confirm { .. }, Action::Enter) => return Some(Answer::Yes),
             (Self::Picker(picker), _) => return picker.act(action, area).map(Answer::Items),
+            (Self::Checkup(checkup), Action::Move(movement)) => checkup.scroll(movement, area),
             (Self::Help(help), Action::Move(movement)) => help.scroll(movement, area),
             _ => {}
         }
@@ -73,7 +85,9 @@ impl Dialog {
             Self::Prompt(prompt) => prompt.edit(edit),
             Self::Search(bar) => bar.edit(edit),
             Self::Picker(picker) => picker.edit(edit),
-            Self::Confirm { .. } | Self::Review(_) | Self::Help(_) => {}
+            Self::Cluster(form) => form.edit(edit),
+            Self::Confirm { .. } | Self::Note { .. } | Self::Checkup(_) | Self::Review(_) | Self::Help(_) => {
+            }
         }
     }
 
@@ -83,13 +97,22 @@ impl Dialog {
             Self::Help(_) => Help::WIDTH.min(screen.width),
             Self::Review(_) => Review::WIDTH.min(screen.width),
             Self::Search(_) => screen.width,
+            Self::Cluster(_) | Self::Checkup(_) => clusters::WIDTH.min(screen.width),
             _ => WIDTH.min(screen.width.saturating_sub(4)),
         };
         let text_width = usize::from(width.saturating_sub(4));
         let (top, rows) = match self {
             Self::Prompt(prompt) => (screen.height / 6, prompt.height(text_width)),
             Self::Picker(picker) => (screen.height / 6, picker.height()),
-            Self::Confirm { question, .. } => (screen.height / 4, wrap(question, text_width).len() + 2),
+            Self::Confirm { question: text, .. } | Self::Note { text, .. } => {
+                (screen.height / 4, wrap(text, text_width).len() + 2)
+            }
+            Self::Cluster(form) => {
+                let rows = form.height(text_width);
+                // It moves up only when it would not fit.
+                (screen.height.saturating_sub(rows as u16 + 3).min(screen.height / 6), rows)
+            }
+            Self::Checkup(checkup) => (screen.height / 6, checkup.height(text_width)),
             Self::Review(review) => {
                 let rows = review.height(text_width);
                 // A tall one starts higher, so that more of it is seen.
@@ -125,9 +148,11 @@ impl Dialog {
             Self::Search(bar) => bar.draw(canvas),
             Self::Review(review) => review.draw(canvas),
             Self::Help(help) => help.draw(canvas),
-            Self::Confirm { title, question } => {
+            Self::Cluster(form) => form.draw(canvas),
+            Self::Checkup(checkup) => checkup.draw(canvas),
+            Self::Confirm { title, question: text } | Self::Note { title, text } => {
                 canvas.title(title, Vec::new());
-                for (row, line) in wrap(question, canvas.width().saturating_sub(2)).into_iter().enumerate() {
+                for (row, line) in wrap(text, canvas.width().saturating_sub(2)).into_iter().enumerate() {
                     canvas.line(row, vec![Span::raw(line)]);
                 }
                 let hints = keys::bindings(self.contexts()).flat_map(|binding| binding.spans(canvas.theme));

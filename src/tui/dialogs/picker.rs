@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
+use crate::config::clusters::Colour;
 use crate::text;
 use crate::tui::keys::Action;
 use crate::tui::widgets::{Canvas, Field, ListCursor, Move, fuzzy};
@@ -22,6 +23,8 @@ pub struct Picker {
     items: Vec<Item>,
     /// `None` unless it is a checklist.
     marked: Option<BTreeSet<usize>>,
+    /// For the first items.
+    colours: Vec<Option<Colour>>,
     filter: Field,
     shown: Vec<usize>,
     cursor: ListCursor,
@@ -34,6 +37,7 @@ impl Picker {
             title: title.into(),
             items,
             marked: None,
+            colours: Vec::new(),
             filter: Field::default(),
             shown,
             cursor: ListCursor::default(),
@@ -43,6 +47,10 @@ impl Picker {
     /// With nothing marked, it gives the selected item.
     pub fn checklist(title: impl Into<String>, items: Vec<Item>) -> Self {
         Self { marked: Some(BTreeSet::new()), ..Self::new(title, items) }
+    }
+
+    pub fn coloured(self, colours: Vec<Option<Colour>>) -> Self {
+        Self { colours, ..self }
     }
 
     pub(super) fn is_checklist(&self) -> bool {
@@ -100,7 +108,12 @@ impl Picker {
                 None => Span::raw(" "),
             };
             let room = canvas.right(row, vec![Span::styled(text::escape(&item.note), theme.accent)]);
-            canvas.put(row, 1, room.saturating_sub(2), vec![mark, Span::raw(text::escape(&item.label))]);
+            let label = text::escape(&item.label);
+            let spans = match self.colours.get(self.shown[index]) {
+                Some(Some(colour)) => vec![Span::styled(format!(" {label} "), theme.badge(*colour))],
+                _ => vec![mark, Span::raw(label)],
+            };
+            canvas.put(row, 1, room.saturating_sub(2), spans);
         }
         canvas.scrollbar(&visible, self.shown.len());
     }

@@ -1,7 +1,8 @@
 //! Carries out requests, each on a thread of its own, and is the one place where a reply from a
-//! cancelled job is dropped.
+//! cancelled job, or from a cluster that was left, is dropped.
 
 mod clipboard;
+mod clusters;
 mod keep;
 mod offsets;
 mod stream;
@@ -11,24 +12,43 @@ mod write;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{sync, thread};
 
 use tokio::sync::{mpsc, watch};
 
 use self::clipboard::Clipboard;
-use super::request::{Job, Notice, Reply, Request, Slot};
+use super::request::{ClusterNews, Job, Notice, Reply, Request, Slot};
 use crate::config::store::Store;
-use crate::engine::{Cancel, Engine, lag};
+use crate::demo::Demo;
+use crate::engine::{Cancel, Engine, Link, lag};
 
 /// A reply holds about a mebibyte of records at most, so this bounds the bytes on their way.
 const REPLIES_IN_FLIGHT: usize = 8;
 
-/// A reply, with the number of the job that sent it; none if it is wanted whatever has happened.
-type Envelope = (Option<u64>, Reply);
+struct Envelope {
+    /// The number of the job that sent it; none if it is wanted whatever has happened.
+    number: Option<u64>,
+    from: Arc<Session>,
+    mail: Mail,
+}
+
+enum Mail {
+    Reply(Box<Reply>),
+    /// The cluster to switch to.
+    Opened(Arc<Session>),
+}
+
+/// One cluster. A job holds on to the one that it was started for, so no switch can redirect it.
+struct Session {
+    engine: Engine,
+    _demo: Option<Demo>,
+}
 
 pub struct Jobs {
-    engine: Engine,
+    session: Arc<Session>,
+    link: watch::Receiver<Link>,
     running: BTreeMap<Slot, Running>,
     started: u64,
     sender: mpsc::Sender<Envelope>,
@@ -51,6 +71,7 @@ impl Drop for Running {
 
 /// What a job's thread works with.
 struct Worker {
+    session: Arc<Session>,
     engine: Engine,
     cancel: Cancel,
     number: Option<u64>,
@@ -60,7 +81,12 @@ struct Worker {
 impl Worker {
     /// Waits while the screen is behind, and breaks once nobody is listening.
     fn reply(&self, reply: Reply) -> ControlFlow<()> {
-        if self.cancel.is_cancelled() || self.sender.blocking_send((self.number, reply)).is_err() {
+        self.post(Mail::Reply(Box::new(reply)))
+    }
+
+    fn post(&self, mail: Mail) -> ControlFlow<()> {
+        let envelope = Envelope { number: self.number, from: self.session.clone(), mail };
+        if self.cancel.is_cancelled() || self.sender.blocking_send(envelope).is_err() {
             return ControlFlow::Break(());
         }
         ControlFlow::Continue(())
@@ -73,10 +99,21 @@ impl Worker {
 }
 
 impl Jobs {
-    pub fn new(engine: Engine) -> Self {
+    pub fn new(engine: Engine, demo: Option<Demo>) -> Self {
+        let link = fresh_link(&engine);
+        let session = Arc::new(Session { engine, _demo: demo });
         let (sender, replies) = mpsc::channel(REPLIES_IN_FLIGHT);
         let (clipboard, groups_in_sight) = Default::default();
-        Self { engine, running: BTreeMap::new(), started: 0, sender, replies, clipboard, groups_in_sight }
+        Self {
+            session,
+            link,
+            running: BTreeMap::new(),
+            started: 0,
+            sender,
+            replies,
+            clipboard,
+            groups_in_sight,
+        }
     }
 
     pub fn submit(&mut self, request: Request) -> std::io::Result<()> {
@@ -103,11 +140,37 @@ impl Jobs {
     /// The next reply that is still wanted. Nothing is lost if the wait is abandoned.
     pub async fn reply(&mut self) -> Option<Reply> {
         loop {
-            let (number, reply) = self.replies.recv().await?;
-            if number.is_none_or(|number| self.running.values().any(|job| job.number == number)) {
-                return Some(reply);
+            let Envelope { number, from, mail } = tokio::select! {
+                biased;
+                Ok(()) = self.link.changed() => return Some(Reply::Link(self.link.borrow_and_update().clone())),
+                envelope = self.replies.recv() => envelope?,
+            };
+            let is_wanted = number.is_none_or(|number| self.running.values().any(|job| job.number == number));
+            match mail {
+                Mail::Reply(reply) if is_wanted && Arc::ptr_eq(&from, &self.session) => return Some(*reply),
+                Mail::Reply(reply) if is_wanted => {
+                    let reply = write::from_elsewhere(from.engine.connection(), *reply);
+                    discard(from);
+                    return Some(reply);
+                }
+                Mail::Opened(session) if is_wanted => {
+                    discard(from);
+                    return Some(self.switch_to(session));
+                }
+                unwanted @ Mail::Opened(_) => discard((from, unwanted)),
+                Mail::Reply(_) if Arc::ptr_eq(&from, &self.session) => {}
+                Mail::Reply(_) => discard(from),
             }
         }
+    }
+
+    /// Cancels every job, so that only the outcomes of writes are still heard of.
+    fn switch_to(&mut self, session: Arc<Session>) -> Reply {
+        self.running.clear();
+        self.groups_in_sight = watch::Sender::default();
+        self.link = fresh_link(&session.engine);
+        discard(std::mem::replace(&mut self.session, session));
+        Reply::Clusters(ClusterNews::Switched(Box::new(self.session.engine.connection().clone())))
     }
 
     fn start(&mut self, job: Job) {
@@ -127,6 +190,7 @@ impl Jobs {
             }
             Job::PlanOffsets(edit) => worker.reply(Reply::Offsets(offsets::plan(worker, &edit))),
             Job::AwaitEmpty(group) => worker.reply(Reply::Offsets(offsets::await_empty(worker, &group))),
+            Job::Clusters(job) => clusters::run(worker, job),
             Job::Page(paging) => stream::page(worker, &paging, &page_wanted),
             Job::Tail { source, from, delay } => stream::tail(worker, &source, from, delay),
         });
@@ -138,7 +202,8 @@ impl Jobs {
         cancel: Cancel,
         work: impl FnOnce(&Worker) -> ControlFlow<()> + Send + 'static,
     ) {
-        let worker = Worker { engine: self.engine.clone(), cancel, number, sender: self.sender.clone() };
+        let (session, engine) = (self.session.clone(), self.session.engine.clone());
+        let worker = Worker { session, engine, cancel, number, sender: self.sender.clone() };
         thread::spawn(move || {
             if let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(&worker))) {
                 let cause = panic.downcast_ref::<String>().map(String::as_str);
@@ -148,4 +213,16 @@ impl Jobs {
             }
         });
     }
+}
+
+/// Reports its present state first.
+fn fresh_link(engine: &Engine) -> watch::Receiver<Link> {
+    let mut link = engine.link();
+    link.mark_changed();
+    link
+}
+
+/// Stopping a demo takes a moment, and the screen does not wait for it.
+fn discard(session: impl Send + 'static) {
+    thread::spawn(move || drop(session));
 }

@@ -3,9 +3,10 @@
 use std::io::{self, Write as _};
 use std::path::Path;
 
-use crate::engine::Engine;
+use crate::config::Connection;
+use crate::engine::{Engine, FailureKind};
 use crate::text;
-use crate::tui::request::{Notice, Reply, Write};
+use crate::tui::request::{ClusterNews, Notice, OffsetNews, Reply, Write};
 
 pub fn run(engine: &Engine, write: Write) -> Reply {
     match write {
@@ -28,6 +29,34 @@ pub fn run(engine: &Engine, write: Write) -> Reply {
             }
         }
     }
+}
+
+/// Turns the outcome of a write into words, once the panes that asked for it are gone.
+pub fn from_elsewhere(connection: &Connection, reply: Reply) -> Reply {
+    let was_send = matches!(reply, Reply::Sent(_));
+    let outcome = match reply {
+        Reply::Sent(Ok(receipt)) => {
+            let offset = receipt.offset.map(|offset| format!("@{offset}")).unwrap_or_default();
+            Ok(format!("sent to {}{offset}", receipt.partition))
+        }
+        Reply::Sent(Err(failure)) if failure.kind == FailureKind::Unconfirmed => {
+            Err(format!("a record was not confirmed: {failure}"))
+        }
+        Reply::Sent(Err(failure)) => Err(format!("a record was not sent: {failure}")),
+        Reply::Offsets(OffsetNews::Applied(Ok(outcome))) => match outcome.first_failure() {
+            Some(failure) => Err(format!("the change to a group is not complete: {failure}")),
+            None => Ok("the group was changed".into()),
+        },
+        Reply::Offsets(OffsetNews::Applied(Err(refusal))) => {
+            Err(format!("the group was not changed: {refusal}"))
+        }
+        Reply::FileExists { path, .. } => {
+            Err(format!("a value was not saved, since {} exists", path.display()))
+        }
+        other => return other,
+    };
+    let cluster = connection.name.clone().unwrap_or_else(|| connection.brokers.clone());
+    Reply::Clusters(ClusterNews::Elsewhere { cluster, outcome, was_send })
 }
 
 /// The file appears whole or not at all, and only its owner can read it.

@@ -34,6 +34,12 @@ pub enum Action {
     Quit,
     QuitNow,
 
+    SwitchCluster,
+    AddCluster,
+    SaveCluster,
+    OpenDemo,
+    Diagnose,
+
     ShowInternal,
 
     Search,
@@ -97,6 +103,9 @@ pub enum Context {
     Unread,
     Compose,
     SearchBar,
+    ClusterForm,
+    /// Any pane, while the cluster is out of reach.
+    Offline,
     /// Any pane, while no text is being typed.
     Panes,
     /// Whatever scrolls, while no text is being typed.

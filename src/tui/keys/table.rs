@@ -95,9 +95,27 @@ const PANES: &[Row] = &[
     (A::Zoom, "z", "", "Give the pane the whole screen, or give it back"),
     (A::ShowTab(Tab::Topics), "1", "", "Go to the Topics tab"),
     (A::ShowTab(Tab::Groups), "2", "", "Go to the Groups tab"),
+    (A::SwitchCluster, "o", "", "Open another cluster, or the demo"),
+    (A::AddCluster, "", "", "Add a cluster"),
+    (A::Diagnose, "!", "", "Diagnose the connection, step by step"),
     (A::Palette, ":", "commands", "Open the command palette"),
     (A::Help, "?", "help", "Show the keys"),
     (A::Quit, "q", "quit", "Quit"),
+];
+
+const OFFLINE: &[Row] = &[
+    (A::Diagnose, "!", "diagnose", "Diagnose the connection, step by step"),
+    (A::SwitchCluster, "o", "clusters", "Open another cluster, or the demo"),
+];
+
+const CLUSTER_FORM: &[Row] = &[
+    (A::SaveCluster, "ctrl-s", "test and save", "Test the connection, save the cluster and open it"),
+    (A::Diagnose, "ctrl-t", "test", "Only test the connection"),
+    (A::OpenDemo, "ctrl-o", "demo", "Open the demo"),
+    (A::Next, "tab down", "next field", "Go to the next field"),
+    (A::Previous, "backtab up", "", "Go to the previous field"),
+    (A::Enter, "enter", "", "Go to the next field, or save from the last"),
+    (A::Back, "esc", "close", "Close the form"),
 ];
 
 const LISTS: &[Row] = &[
@@ -124,7 +142,7 @@ const CONFIRM: &[Row] = &[(A::Enter, "y", "yes", "Yes"), (A::Back, "n esc", "no"
 
 const WAITING: &[Row] = &[(A::Back, "esc", "cancel", "Cancel the change")];
 
-const OUTCOME: &[Row] = &[(A::Back, "enter esc q", "close", "Close the outcome")];
+const OUTCOME: &[Row] = &[(A::Back, "enter esc q", "close", "Close")];
 
 const HELP: &[Row] = &[(A::Back, "esc q ? enter f1", "close", "Close the help")];
 
@@ -143,13 +161,15 @@ const SECTIONS: &[(Context, &str, &[Row])] = &[
     (Context::Unread, "A group's records", UNREAD),
     (Context::SearchBar, "Search bar", SEARCH_BAR),
     (Context::Compose, "Compose form", COMPOSE),
+    (Context::ClusterForm, "Cluster form", CLUSTER_FORM),
     (Context::Panes, "Every pane", PANES),
+    (Context::Offline, "While offline", OFFLINE),
     (Context::Lists, "Moving", LISTS),
     (Context::Typing, "Prompts, filters and pickers", TYPING),
     (Context::Checklist, "Checklists", CHECKLIST),
     (Context::Confirm, "Questions", CONFIRM),
     (Context::Waiting, "While a change waits", WAITING),
-    (Context::Outcome, "After a change", OUTCOME),
+    (Context::Outcome, "Outcomes and notes", OUTCOME),
     (Context::Help, "Help", HELP),
     (Context::Anywhere, "Anywhere", ANYWHERE),
 ];

@@ -62,7 +62,8 @@ impl TopicList {
                 "✗ Cannot list the topics",
                 theme.bad,
                 &format!(
-                    "{failure}\n\nOttla keeps trying. To look around without a cluster, run: ottla --demo"
+                    "{failure}\n\nOttla keeps trying.\n{} finds the cause, step by step.\n{} opens another cluster, or the demo.",
+keys::label(Action::Diagnose), keys::label(Action::SwitchCluster)
                 ),
             ),
             _ => canvas.message(

@@ -53,6 +53,22 @@ impl ListCursor {
     }
 }
 
+impl Move {
+    /// How far it scrolls text that has no cursor.
+    pub fn rows(self, page: isize) -> isize {
+        match self {
+            Self::Up => -1,
+            Self::Down => 1,
+            Self::PageUp => -page,
+            Self::PageDown => page,
+            Self::Top => isize::MIN,
+            Self::Bottom => isize::MAX,
+            Self::Scroll(rows) => rows,
+            Self::Click(_) => 0,
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -48,6 +48,11 @@ impl Field {
         field
     }
 
+    /// Shows a dot for each character.
+    pub fn set_masked(&mut self, is_masked: bool) {
+        if is_masked { self.editor.set_mask_char('•') } else { self.editor.clear_mask_char() }
+    }
+
     pub fn text(&self) -> String {
         self.editor.lines().join("\n")
     }
@@ -113,6 +118,8 @@ impl Field {
         let width = canvas.width();
         if canvas.focused && !canvas.area.is_empty() {
             self.editor.render(canvas.area, canvas.buffer);
+        } else if let Some(mask) = self.editor.mask_char() {
+            canvas.put(0, 0, width, vec![Span::raw(self.text().chars().map(|_| mask).collect::<String>())]);
         } else {
             for (row, line) in self.editor.lines().iter().take(canvas.height()).enumerate() {
                 canvas.put(row, 0, width, vec![Span::raw(text::escape(&text::truncate(line, width + 1)))]);
