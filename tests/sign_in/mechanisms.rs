@@ -104,7 +104,7 @@ fn readers_and_producers_idle_past_their_first_token() {
     ];
     let settings = [&OAUTH[..], &client, &[&url]].concat();
     let following = ottla.spawn(&with(&settings, &["read", &topic, "-f", "-o", "value"]));
-    let mut sending = ottla.spawn(&with(&settings, &["send", &topic]));
+    let mut sending = ottla.spawn(&with(&settings, &["send", &topic, "--input", "lines"]));
     sending.write("before\n");
     following.wait_for_stdout("before\n");
     // Each of the two renews at half a life, so by now one has outlived its token twice over.
