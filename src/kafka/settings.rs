@@ -96,7 +96,7 @@ pub(super) fn reader(connection: &Connection, fetch: Fetch, isolation: Isolation
     };
     settings.default("max.partition.fetch.bytes", partition_bytes);
     settings.default("fetch.max.bytes", reply_bytes);
-    settings.default("queued.min.messages", if fetch == Fetch::Peek { "1" } else { "20000" });
+    settings.default("queued.min.messages", if fetch == Fetch::Peek { "1" } else { "8000" });
     settings.default("queued.max.messages.kbytes", "8192");
     settings.default("fetch.queue.backoff.ms", "1");
     settings.default("fetch.error.backoff.ms", "100");
