@@ -108,6 +108,8 @@ fn the_first_run_offers_the_demo_and_fits_any_size() {
 fn only_a_guess_that_never_answered_asks_for_a_cluster() {
     assert!(guessing().reply(Reply::Link(Link::Up)).reply(down()).cluster_job().is_none());
     guessing().reply(down()).news(saved()).shows("prod:9093").lacks("Welcome");
+    let unlisted = Reply::Topics(Err(Failure::new(FailureKind::Unreachable, "silence")));
+    guessing().reply(unlisted).shows("! finds the cause").shows("o opens another cluster");
     let mut driver = Driver::shop(&[]);
     assert!(driver.reply(down()).cluster_job().is_none());
     driver.shows("! diagnose").keys("!").shows("checking…");

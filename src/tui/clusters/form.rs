@@ -145,7 +145,7 @@ impl Form {
                     self.choose(1);
                 }
             }
-            Action::Diagnose | Action::SaveCluster => {
+            Action::TestCluster | Action::SaveCluster => {
                 self.saves_if_well = action == Action::SaveCluster;
                 return self.submit().map_err(|problem| self.problem = Some(problem)).ok();
             }

@@ -36,6 +36,7 @@ pub enum Action {
 
     SwitchCluster,
     AddCluster,
+    TestCluster,
     SaveCluster,
     OpenDemo,
     Diagnose,

@@ -110,7 +110,7 @@ const OFFLINE: &[Row] = &[
 
 const CLUSTER_FORM: &[Row] = &[
     (A::SaveCluster, "ctrl-s", "test and save", "Test the connection, save the cluster and open it"),
-    (A::Diagnose, "ctrl-t", "test", "Only test the connection"),
+    (A::TestCluster, "ctrl-t", "test", "Only test the connection"),
     (A::OpenDemo, "ctrl-o", "demo", "Open the demo"),
     (A::Next, "tab down", "next field", "Go to the next field"),
     (A::Previous, "backtab up", "", "Go to the previous field"),
