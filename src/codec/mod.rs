@@ -1,6 +1,12 @@
 //! From a record's bytes to something that can be read: JSON, text or plain bytes.
 
+pub mod avro;
 mod display;
+mod field_error;
+pub mod json_schema;
+pub mod msgpack;
+pub mod numbers;
+pub mod protobuf;
 #[cfg(test)]
 mod tests;
 
@@ -8,6 +14,7 @@ use std::borrow::Cow;
 use std::str::FromStr;
 
 pub use display::{header_integer, header_text, preview};
+pub use field_error::FieldError;
 
 use crate::record::RecordRef;
 use crate::{json, text};
