@@ -20,7 +20,7 @@ use crate::config::Connection;
 use crate::kafka::{Admin, Cluster};
 pub use crate::kafka::{
     Bounds, Cancel, CancelOnDrop, Failure, FailureKind, Isolation, Link, NewTopic, PartitionInfo,
-    PerPartition, Receipt, Sender, TopicInfo,
+    PerPartition, Receipt, Sender, TopicInfo, check_producer,
 };
 use pool::Pool;
 pub use read::*;

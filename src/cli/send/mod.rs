@@ -161,7 +161,7 @@ struct Target<'a> {
 impl<'a> Target<'a> {
     fn prepare(args: &'a Args, context: &Context, writer: Writer) -> Result<Self> {
         let Context { engine, cancel, dry_run, .. } = context;
-        crate::kafka::check_producer(engine.connection())?;
+        crate::engine::check_producer(engine.connection())?;
         let topic = &args.topic;
         let count = || engine.topic(topic, cancel).map(|topic| topic.partitions.len());
         let check_partition = |count: Option<usize>| match args.partition.zip(count) {
