@@ -1,12 +1,16 @@
 //! The value of a saved client setting, or where to get it.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::time::Duration;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::codec::BYTE_ORDER_MARK;
+use crate::process;
+
+/// Long enough to unlock a password manager in its own window.
+const COMMAND_TIMEOUT: Duration = Duration::from_mins(1);
 
 /// It has no `Debug`, since its text may be a secret.
 #[derive(Clone, PartialEq, Eq)]
@@ -41,13 +45,11 @@ impl Setting {
 
 /// Neither the command nor what it prints is repeated, since either may hold the secret.
 fn output_of(line: &str, folder: &Path) -> Result<String> {
-    let (shell, option) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-    let mut command = Command::new(shell);
+    let mut command = process::shell(line);
     if folder.is_dir() {
         command.current_dir(folder);
     }
-    let output =
-        command.args([option, line]).stdin(Stdio::null()).output().context("cannot start its command")?;
+    let output = process::run(command, COMMAND_TIMEOUT).map_err(|error| anyhow!("its command {error}"))?;
     ensure!(output.status.success(), "its command failed ({}); run it by hand to see why", output.status);
     String::from_utf8(output.stdout).ok().context("its command did not print text")
 }
