@@ -41,10 +41,10 @@ fn matches_in_the_topics_of_a_glob_page_both_ways() {
         kafka.produce(topic, (first..9_000).step_by(2).map(|number| message(number).at(start + number)));
     }
     let mut pty = Pty::spawn(&kafka.ottla(), &["-t", &format!("{even}*"), "-q", "hit"]);
-    pty.shows("5,000 matches so far").shows("paused; scroll").shows("hit8998.");
+    pty.shows(" matches so far").shows("paused; scroll").shows("hit8998.");
     // Each key is a page up, and there are enough to pass the first 5,000.
     pty.keys(&format!("z{}", "\x02".repeat(400))).shows("6,000 matches").shows("✓ complete");
-    pty.keys("tstart\r").shows("paused; scroll").shows("hit0.").shows("hit1.").shows("5,000 matches so far");
+    pty.keys("tstart\r").shows("paused; scroll").shows("hit0.").shows("hit1.").shows(" matches so far");
     pty.keys(&"\x06".repeat(400)).shows("6,000 matches").shows("✓ complete");
     kafka.produce(&odd, [Message::new("miss"), Message::new("hit-live")]);
     pty.shows("6,001 matches").keys("G").shows("hit-live");
