@@ -21,6 +21,9 @@ pub mod config;
 pub mod auth;
 pub mod http;
 
+// Schemas from a registry or from files.
+pub mod registry;
+
 // The only user of rdkafka.
 pub mod kafka;
 

@@ -11,6 +11,7 @@ const LAYERS: &[&[&str]] = &[
     &["codec", "query"],
     &["config"],
     &["http", "auth"],
+    &["registry"],
     &["kafka"],
     &["engine", "demo"],
     &["cli", "tui"],

@@ -11,6 +11,7 @@ mod lag;
 mod layers;
 mod properties;
 mod read_only;
+mod schemas;
 mod screens;
 mod sign_in;
 mod stored;

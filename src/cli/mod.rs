@@ -10,6 +10,7 @@ mod doctor;
 mod group;
 mod lag;
 mod read;
+mod schema;
 mod send;
 mod topic;
 mod topics;
@@ -76,7 +77,7 @@ enum Command {
     #[command(subcommand)]
     Topic(topic::Command),
     /// Print records; never joins a group or commits
-    Read(read::Args),
+    Read(Box<read::Args>),
     /// Send records and print their receipts
     Send(Box<send::Args>),
     /// Show how far behind consumer groups are, in records and in time
@@ -84,6 +85,9 @@ enum Command {
     /// Move a consumer group's commits, delete it, or undo either
     #[command(subcommand)]
     Group(group::Command),
+    /// List and print the schemas of the registry
+    #[command(subcommand)]
+    Schema(schema::Command),
     /// Save clusters under names, and choose the default
     #[command(subcommand)]
     Cluster(cluster::saved::Command),
@@ -191,6 +195,7 @@ fn dispatch(explore: impl FnOnce(Opened, Start) -> Result<()>) -> Result<Exit> {
         Command::Send(args) => send::run(&args, &context),
         Command::Lag(args) => lag::run(&args, &context),
         Command::Group(command) => group::run(command, &context),
+        Command::Schema(command) => schema::run(&command, &context),
         Command::Cluster(_) => unreachable!("it needs no engine, and has run"),
         Command::Doctor => doctor::run(&context),
     }

@@ -1,6 +1,6 @@
 //! Keys, values and headers as single safe lines.
 
-use super::{Body, Decoder, Format, Part, opens_container, without_mark};
+use super::{Body, Decoded, Decoder, Format, Part, opens_container, without_mark};
 use crate::record::RecordRef;
 use crate::{json, text};
 
@@ -11,10 +11,10 @@ const PREVIEW_BYTES: usize = 16 * 1024;
 /// hex. A null part is `∅` and an empty one is `""`, so that neither looks like the text `null`.
 pub fn preview(decoder: &Decoder, record: &RecordRef<'_>, part: Part, cells: usize) -> String {
     let line = match part.of(record) {
-        Some(bytes) if bytes.len() > PREVIEW_BYTES => {
-            head_line(&bytes[..PREVIEW_BYTES], decoder.format(part), cells) + "…"
+        Some(bytes) if bytes.len() > PREVIEW_BYTES && decoder.is_verbatim(record, part) => {
+            head_line(&bytes[..PREVIEW_BYTES], decoder.format(&record.partition.topic, part), cells) + "…"
         }
-        _ => match decoder.decode(record, part).body {
+        _ => match body_to_list(decoder, record, part) {
             Body::Null => "∅".into(),
             Body::Json(json) => json_line(&json, cells),
             Body::Text(text) => text_line(&text, cells),
@@ -22,6 +22,12 @@ pub fn preview(decoder: &Decoder, record: &RecordRef<'_>, part: Part, cells: usi
         },
     };
     text::truncate(&line, cells).into_owned()
+}
+
+fn body_to_list<'a>(decoder: &Decoder, record: &RecordRef<'a>, part: Part) -> Body<'a> {
+    let Decoded { body, is_pending, .. } = decoder.decode(record, part);
+    // Hex that turned into JSON a moment later would flicker.
+    if is_pending { Body::Text("…".into()) } else { body }
 }
 
 /// Judges a large part by its beginning.

@@ -36,7 +36,7 @@ fn a_value_that_fails_its_format_is_bytes_with_a_reason() {
     assert_eq!([text, json, hex].map(|format| decode(b"42", format).0), ["text", "json", "bytes"]);
     assert_eq!(decode(b"ab\xff", text), ("bytes", Some("not UTF-8 at byte 2".into())));
     assert!(matches!(decode(b"{a}", json), ("bytes", Some(problem)) if problem.starts_with("not JSON: ")));
-    assert!("xml".parse::<Format>().unwrap_err().to_string().ends_with("text, json, hex"));
+    assert!("xml".parse::<Format>().unwrap_err().to_string().contains("text, json, hex"));
 }
 
 #[test]

@@ -9,6 +9,7 @@ pub mod offsets;
 mod pool;
 mod read;
 pub mod render;
+mod schemas;
 mod topics;
 mod writer;
 
@@ -22,6 +23,7 @@ pub use crate::kafka::{
     Bounds, Cancel, CancelOnDrop, Failure, FailureKind, Isolation, Link, NewTopic, PartitionInfo,
     PerPartition, Receipt, Sender, TopicInfo, check_producer,
 };
+use crate::registry::Registry;
 use pool::Pool;
 pub use read::*;
 pub use topics::{is_glob, topic_glob};
@@ -35,14 +37,16 @@ struct Shared {
     cluster: Cluster,
     admin: Admin,
     pool: Pool,
+    registry: Option<Registry>,
 }
 
 impl Engine {
     /// Refuses a bad setting, and starts to connect without waiting.
     pub fn new(connection: Connection) -> Result<Self, Failure> {
+        let registry = Registry::of(&connection);
         let cluster = Cluster::new(connection);
         let admin = cluster.admin()?;
-        Ok(Self(Arc::new(Shared { cluster, admin, pool: Pool::default() })))
+        Ok(Self(Arc::new(Shared { cluster, admin, pool: Pool::default(), registry })))
     }
 
     pub fn connection(&self) -> &Connection {

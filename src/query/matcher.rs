@@ -9,7 +9,7 @@ use super::expr::{Condition, Expr, FieldTest};
 use super::needle::Needle;
 use super::predicate::{Found, Predicate};
 use super::prefilter::has_escapes;
-use crate::codec::{self, Body, Decoder, Part};
+use crate::codec::{self, Body, Decoder, Memo, Part, Problem};
 use crate::json;
 use crate::record::RecordRef;
 
@@ -25,8 +25,15 @@ impl Matcher {
 
     #[inline]
     pub fn matches(&mut self, record: &RecordRef<'_>) -> bool {
+        self.tester.memo.forget();
         let verdict = self.expr.judge(&mut |condition| self.tester.glance(condition, record));
         verdict.unwrap_or_else(|| self.matches_decoded(record))
+    }
+
+    /// Why a part that the last test needed did not decode, so that only its raw bytes were tested.
+    #[inline]
+    pub fn take_problem(&mut self) -> Option<Problem> {
+        self.tester.memo.take_problem()
     }
 
     #[inline(never)]
@@ -35,6 +42,13 @@ impl Matcher {
         let tester = &mut self.tester;
         let verdict = self.expr.judge(&mut |condition| {
             let Condition::Field(test) = condition else { return tester.glance(condition, record) };
+            if tester.memo.json(test.part).is_some() {
+                let memo = std::mem::take(&mut tester.memo);
+                let document = memo.json(test.part).and_then(|json| simdutf8::basic::from_utf8(json).ok());
+                let passes = document.is_some_and(|document| tester.field_passes(test, document));
+                tester.memo = memo;
+                return Some(passes);
+            }
             match bodies[test.part as usize].get_or_init(|| tester.decoder.decode(record, test.part).body) {
                 Body::Json(document) => Some(tester.field_passes(test, document)),
                 _ => Some(false),
@@ -46,13 +60,14 @@ impl Matcher {
 
 pub(super) struct Tester {
     decoder: Decoder,
+    memo: Memo,
     /// Holds text with its escapes undone.
     scratch: Vec<u8>,
 }
 
 impl Tester {
     pub fn new(decoder: Decoder) -> Self {
-        Self { decoder, scratch: Vec::new() }
+        Self { decoder, memo: Memo::default(), scratch: Vec::new() }
     }
 
     /// Whether `condition` holds; `None` for a field test that the prefilter lets through.
@@ -69,16 +84,23 @@ impl Tester {
                     || headers_hold(needle, record)
             }
             Condition::Whole(part, Predicate::Finds(needle)) => self.part_holds(needle, record, *part),
-            Condition::Whole(part, predicate) => predicate.accepts(
-                self.decoder.searchable(record, *part).as_deref().map_or(Found::Absent, Found::Text),
-            ),
+            Condition::Whole(part, predicate) => {
+                let text = self.memo.searchable(&self.decoder, record, *part);
+                match text {
+                    // A key that decodes to a string is that string, without its quotes.
+                    Some([b'"', escaped @ .., b'"']) if !self.decoder.is_verbatim(record, *part) => {
+                        predicate.accepts(Found::Text(json::unescape(escaped, &mut self.scratch)))
+                    }
+                    _ => predicate.accepts(text.map_or(Found::Absent, Found::Text)),
+                }
+            }
             Condition::Header(name, predicate) => {
                 let mut named = record.headers.filter(|header| header.name == name.as_bytes());
                 named.any(|header| header_passes(header.value, predicate))
             }
             Condition::Field(test) => {
-                let document = self.decoder.searchable(record, test.part);
-                if document.is_some_and(|document| test.prefilter.may_pass(&document, &test.predicate)) {
+                let document = self.memo.searchable(&self.decoder, record, test.part);
+                if document.is_some_and(|document| test.prefilter.may_pass(document, &test.predicate)) {
                     return None;
                 }
                 false
@@ -89,13 +111,13 @@ impl Tester {
     /// Searches a part as it is written and, if it is JSON, with its escapes undone.
     #[inline]
     fn part_holds(&mut self, needle: &Needle, record: &RecordRef<'_>, part: Part) -> bool {
-        let Some(bytes) = self.decoder.searchable(record, part) else { return false };
+        let Some(bytes) = self.memo.searchable(&self.decoder, record, part) else { return false };
         // Most keys are no JSON, and their last byte shows it sooner than a search for escapes.
         let may_be_json = matches!(bytes.last(), Some(b'}' | b']' | b'"' | ..=b' '));
-        needle.is_in(&bytes)
+        needle.is_in(bytes)
             || (may_be_json
-                && has_escapes(&bytes)
-                && needle.is_in(json::unescape(&bytes, &mut self.scratch))
+                && has_escapes(bytes)
+                && needle.is_in(json::unescape(bytes, &mut self.scratch))
                 && matches!(self.decoder.decode(record, part).body, Body::Json(_)))
     }
 

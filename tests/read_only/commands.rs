@@ -11,6 +11,8 @@ const HARMLESS: &[&str] = &[
     "read",
     "lag",
     "doctor",
+    "schema list",
+    "schema show",
     "cluster add",
     "cluster list",
     "cluster remove",

@@ -33,6 +33,11 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn start(reply: impl Fn() -> (u16, String) + Send + 'static) -> Self {
+        Self::routed(move |_| reply())
+    }
+
+    /// Its reply depends on the request.
+    pub fn routed(reply: impl Fn(&str) -> (u16, String) + Send + 'static) -> Self {
         Self::serve(None, reply)
     }
 
@@ -41,19 +46,19 @@ impl Endpoint {
         let mut tls = SslAcceptor::mozilla_intermediate_v5(SslMethod::tls()).unwrap();
         tls.set_certificate_chain_file(secure.store("broker.pem")).unwrap();
         tls.set_private_key_file(secure.store("broker.key"), SslFiletype::PEM).unwrap();
-        Self::serve(Some(tls.build()), reply)
+        Self::serve(Some(tls.build()), move |_| reply())
     }
 
-    fn serve(tls: Option<SslAcceptor>, reply: impl Fn() -> (u16, String) + Send + 'static) -> Self {
+    fn serve(tls: Option<SslAcceptor>, reply: impl Fn(&str) -> (u16, String) + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let scheme = if tls.is_some() { "https" } else { "http" };
         let url = format!("{scheme}://{}/token", listener.local_addr().unwrap());
         let requests = Arc::new(Mutex::new(Vec::new()));
         let log = Arc::clone(&requests);
         thread::spawn(move || {
-            let reply = |request| {
-                log.lock().push(request);
-                reply()
+            let reply = |request: String| {
+                log.lock().push(request.clone());
+                reply(&request)
             };
             for stream in listener.incoming().flatten() {
                 match &tls {
@@ -71,8 +76,14 @@ fn answer(stream: impl Read + Write, reply: impl Fn(String) -> (u16, String)) ->
     while !request.ends_with("\r\n\r\n") {
         stream.read_line(&mut request).ok().filter(|&count| count > 0)?;
     }
-    let length = request.lines().find_map(|line| line.strip_prefix("content-length: "))?.parse().ok()?;
+    let length =
+        request.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap_or("0").parse().ok()?;
     stream.by_ref().take(length).read_to_string(&mut request).ok()?;
     let (status, body) = reply(request);
-    write!(stream.get_mut(), "HTTP/1.1 {status} X\r\ncontent-length: {}\r\n\r\n{body}", body.len()).ok()
+    write!(
+        stream.get_mut(),
+        "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
+        body.len()
+    )
+    .ok()
 }

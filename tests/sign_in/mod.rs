@@ -1,5 +1,5 @@
 //! Each way of signing in, against the real broker's listeners.
 
-mod endpoint;
+pub mod endpoint;
 mod mechanisms;
 mod tokens;

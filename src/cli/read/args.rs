@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Context as _, Result, bail, ensure};
 
+use super::formats::Formats;
 use crate::cli::{Context, Output, parse_query};
-use crate::codec::{Decoder, Format, Part};
 use crate::engine::render::{Dialect, Layout, Table, Template};
 use crate::engine::{Direction, Isolation, Source};
 use crate::query::Field;
@@ -63,12 +63,8 @@ pub struct Args {
     /// Go on printing new records; alone, it starts with the last 10
     #[arg(short, long, conflicts_with = "to")]
     pub follow: bool,
-    /// Read keys as text, json or hex [default: detect]
-    #[arg(long, value_name = "FORMAT")]
-    key_format: Option<Format>,
-    /// Read values as text, json or hex [default: detect]
-    #[arg(long, value_name = "FORMAT")]
-    value_format: Option<Format>,
+    #[command(flatten)]
+    formats: Formats,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -102,9 +98,7 @@ impl Args {
         Ok(Source {
             topics: self.topics.clone(),
             query: parse_query(self.query.as_deref(), &context.clock)?,
-            decoder: Decoder::default()
-                .with_format(Part::Key, self.key_format)
-                .with_format(Part::Value, self.value_format),
+            decoder: self.formats.apply(context.engine.decoder())?,
             partitions: (!partitions.is_empty()).then_some(partitions),
             isolation: if self.uncommitted { Isolation::Uncommitted } else { Isolation::Committed },
             key_home: None,
@@ -138,10 +132,8 @@ impl Args {
             return Ok(Layout::Template(template.clone()));
         }
         ensure!(
-            output != Output::Exact
-                || self.query.is_some()
-                || (self.key_format.is_none() && self.value_format.is_none()),
-            "-o exact never decodes, so --key-format and --value-format would do nothing"
+            output != Output::Exact || self.query.is_some() || !self.formats.chooses_any(),
+            "-o exact never decodes, so a format or a schema would do nothing"
         );
         let fields = self.fields()?;
         let dialect = match (output, fields.is_empty()) {

@@ -2,6 +2,7 @@
 
 mod args;
 mod columns;
+mod formats;
 mod meter;
 mod pipe;
 mod printer;
@@ -24,6 +25,7 @@ use crate::engine::{
     Step,
 };
 use crate::record::Record;
+use crate::registry::Registry;
 use crate::text::{counted, grouped};
 use crate::time::Point;
 
@@ -65,7 +67,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         read.follow(ends, from)?;
     }
     read.printer.report_problems();
-    Ok(if !is_complete || read.gaps > 0 {
+    let registry_failure = context.engine.registry().and_then(Registry::last_failure);
+    if let Some(failure) = &registry_failure {
+        notice(format_args!("Incomplete: {failure}"));
+    }
+    Ok(if !is_complete || read.gaps > 0 || registry_failure.is_some() {
         Exit::Incomplete
     } else if read.matches == 0 && !read.source.query.is_empty() {
         Exit::Negative
@@ -238,15 +244,21 @@ impl Read<'_> {
         if gaps.len() > GAPS_NAMED {
             notice(format_args!("Not read: {}.", counted((gaps.len() - GAPS_NAMED) as i64, "more range")));
         }
+        if progress.undecoded > 0 {
+            let undecoded = counted(progress.undecoded as i64, "record");
+            notice(format_args!("Searched only as raw bytes: {undecoded} that did not decode."));
+        }
         let scanned = counted(progress.scanned as i64, "record");
         let verdict = match ending {
             Ending::Cancelled => "Interrupted",
-            Ending::Complete | Ending::Limited if gaps.is_empty() => {
+            Ending::Complete | Ending::Limited if gaps.is_empty() && progress.unresolved == 0 => {
                 if self.matches == 0 && !self.source.query.is_empty() {
                     notice(format_args!("No match in {scanned}."));
                 }
                 return true;
             }
+            // Every offset was read, and the registry's failure is told at the end.
+            _ if gaps.is_empty() => return false,
             _ => "Incomplete",
         };
         notice(format_args!(

@@ -19,7 +19,7 @@ pub struct Printer {
     renderer: Renderer,
     /// Only for text on a terminal.
     columns: Option<Mutex<Columns>>,
-    /// How many records were not in the chosen format, and one of them.
+    /// How many records did not decode, and one of them.
     problems: Mutex<(i64, String)>,
 }
 
@@ -89,7 +89,7 @@ impl Printer {
         let (count, example) = &*self.problems.lock();
         if *count > 0 {
             notice(format_args!(
-                "Printed as bytes: {} not in the chosen format, such as {example}",
+                "Printed as bytes: {} that did not decode, such as {example}",
                 counted(*count, "record")
             ));
         }

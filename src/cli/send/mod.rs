@@ -2,6 +2,7 @@
 
 mod input;
 mod receipt;
+mod schemas;
 mod stream;
 
 use std::ffi::OsString;
@@ -14,6 +15,7 @@ use clap::{ArgGroup, ValueEnum, value_parser};
 
 use self::input::Separator;
 use self::receipt::Row;
+use self::schemas::Shaper;
 use super::console::notice;
 use super::{Context, Exit};
 use crate::engine::{FailureKind, NewTopic, Writer, partition_for_key};
@@ -58,6 +60,8 @@ pub struct Args {
     /// How many partitions --create gives it [default: the broker's]
     #[arg(long, value_name = "N", requires = "create", value_parser = value_parser!(i32).range(1..))]
     partitions: Option<i32>,
+    #[command(flatten)]
+    schemas: schemas::Args,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -77,11 +81,12 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         headers: headers.view(),
     };
     let separator = args.key_separator.as_ref();
+    let shaper = Shaper::new(&args.schemas, &args.topic, context)?;
     if args.input.is_some() && io::stdin().is_terminal() {
         notice("Reading from the terminal; Ctrl-D ends the input.");
     }
     if args.input == Some(Input::Lines) {
-        return stream::send(&Target::prepare(args, context, writer)?, template, separator, context);
+        return stream::send(&Target::prepare(args, context, writer)?, template, separator, &shaper, context);
     }
 
     // The input is read and checked first, so that bad input creates no topic.
@@ -90,11 +95,15 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         Some(bytes) => input::record(template, bytes, separator)?,
         None => template,
     };
+    shaper.shape(&record, |record| send_one(record, args, context, writer))?
+}
+
+fn send_one(record: &Outgoing<'_>, args: &Args, context: &Context, writer: Writer) -> Result<Exit> {
     let target = Target::prepare(args, context, writer)?;
     ensure!(!context.cancel.is_cancelled(), "interrupted; nothing was sent");
-    let receipt = (!context.dry_run).then(|| target.writer.send(target.topic, &record)).transpose()?;
+    let receipt = (!context.dry_run).then(|| target.writer.send(target.topic, record)).transpose()?;
     let row =
-        receipt.map_or_else(|| target.preview(&record), |receipt| Row::acknowledged(target.topic, &receipt));
+        receipt.map_or_else(|| target.preview(record), |receipt| Row::acknowledged(target.topic, &receipt));
     receipt::print(&[row], context)?;
     Ok(Exit::Done)
 }

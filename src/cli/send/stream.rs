@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use super::Target;
 use super::input::{self, Lines, Separator};
 use super::receipt::{self, Row};
+use super::schemas::Shaper;
 use crate::cli::console::{is_closed_pipe, notice};
 use crate::cli::{Context, Exit};
 use crate::engine::{Failure, Receipt};
@@ -26,6 +27,7 @@ pub fn send(
     target: &Target<'_>,
     template: Outgoing<'_>,
     separator: Option<&Separator>,
+    shaper: &Shaper<'_>,
     context: &Context,
 ) -> Result<Exit> {
     let outcomes = Arc::new(Mutex::new(Outcomes::new()));
@@ -38,16 +40,15 @@ pub fn send(
 
     let is_all_read = loop {
         let step = lines.advance(&context.cancel, |number, line| {
-            let record =
-                input::record(template, line, separator).with_context(|| format!("line {number}"))?;
-            match &mut sender {
+            let send = |record: &Outgoing<'_>| match &mut sender {
                 Some(sender) => {
                     ledger.waiting.push_back(Some(number));
-                    sender.send(&record);
+                    sender.send(record);
                 }
-                None => ledger.accept(number, target.preview(&record)),
-            }
-            Ok(())
+                None => ledger.accept(number, target.preview(record)),
+            };
+            let record = input::record(template, line, separator);
+            record.and_then(|record| shaper.shape(&record, send)).with_context(|| format!("line {number}"))
         });
         let arrived = std::mem::take(&mut *outcomes.lock());
         ledger.settle(arrived);

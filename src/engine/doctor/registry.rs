@@ -1,54 +1,24 @@
 //! Whether the schema registry answers, and takes the credentials.
 
-use std::time::Duration;
-
 use super::{Exam, Stage, Step, Verdict};
-use crate::auth::Tokens;
-use crate::config::{Connection, Registry, RegistrySignIn, TokenSource};
-use crate::http::{Http, Method, Reply, StatusCode};
+use crate::config::Registry;
+use crate::http::{Reply, StatusCode};
+use crate::registry::Client;
 use crate::text;
 
 impl Exam<'_> {
     pub(super) fn registry(&mut self) {
         let Some(registry) = &self.connection.registry else { return };
+        let client = Client::new(self.connection, registry, self.patience());
         for url in registry.urls.iter().take_while(|_| !self.cancel.is_cancelled()) {
-            let step = match subjects(self.connection, registry, url, self.patience()) {
+            let step = match client.request(&format!("{url}/subjects")) {
                 Ok(reply) => judge(registry, url, &reply),
-                Err(why) => Step::new(Stage::Registry, Verdict::Failed, why.to_string())
+                Err(why) => Step::new(Stage::Registry, Verdict::Failed, why)
                     .advising("Check schema.registry.url, and the registry's TLS and sign-in settings."),
             };
             (self.report)(step);
         }
     }
-}
-
-fn subjects(
-    connection: &Connection,
-    registry: &Registry,
-    url: &str,
-    patience: Duration,
-) -> anyhow::Result<Reply> {
-    let bearer = match &registry.sign_in {
-        Some(RegistrySignIn::Bearer(token)) => Some(token.clone()),
-        Some(RegistrySignIn::Oidc(oidc)) => {
-            let token = Some(TokenSource::Oidc(oidc.clone()));
-            let tokens = Tokens::of(&Connection { token, ..connection.clone() });
-            tokens.map(|tokens| tokens.get()).transpose()?.map(|token| token.value.clone())
-        }
-        Some(RegistrySignIn::Basic { .. }) | None => None,
-    };
-    Ok(Http::new(&registry.tls, patience)?.send(Method::GET, &format!("{url}/subjects"), |mut request| {
-        for (name, value) in &registry.headers {
-            request = request.header(name, value.expose());
-        }
-        match (&registry.sign_in, bearer) {
-            (Some(RegistrySignIn::Basic { user, password }), _) => {
-                request.basic_auth(user, Some(password.expose()))
-            }
-            (_, Some(token)) => request.bearer_auth(token.expose()),
-            _ => request,
-        }
-    })?)
 }
 
 fn judge(registry: &Registry, url: &str, reply: &Reply) -> Step {

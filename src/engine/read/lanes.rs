@@ -43,11 +43,13 @@ pub(super) struct Piece<T> {
     pub bytes: usize,
     pub scanned: u64,
     pub matched: u64,
+    pub undecoded: u64,
+    pub unresolved: u64,
 }
 
 impl<T: Default> Piece<T> {
     pub fn empty(span: Span<i64>) -> Self {
-        Self { span, output: T::default(), bytes: 0, scanned: 0, matched: 0 }
+        Self { span, output: T::default(), bytes: 0, scanned: 0, matched: 0, undecoded: 0, unresolved: 0 }
     }
 }
 
@@ -156,7 +158,7 @@ impl<T: Default> Lanes<T> {
         self.interleaved && (self.share() as f64) < matching * BULK_SPAN_BYTES
     }
 
-    /// A read that ran to its end has failed if it has gaps.
+    /// A read that ran to its end has failed if it has gaps, or if the registry failed it.
     pub fn coverage(&self, ending: Ending) -> Coverage {
         let mut gaps = self.gaps.clone();
         gaps.sort_by_key(|gap| (gap.partition.clone(), gap.offsets.as_ref().map(|offsets| offsets.start)));
@@ -171,7 +173,8 @@ impl<T: Default> Lanes<T> {
             }
             _ => false,
         });
-        let ending = if ending == Ending::Complete && !gaps.is_empty() { Ending::Failed } else { ending };
+        let is_partial = !gaps.is_empty() || self.progress.unresolved > 0;
+        let ending = if ending == Ending::Complete && is_partial { Ending::Failed } else { ending };
         Coverage { ending, progress: self.progress, gaps }
     }
 
@@ -233,6 +236,8 @@ impl<T: Default> Lanes<T> {
         self.progress.covered += offsets;
         self.progress.scanned += piece.scanned;
         self.progress.matched += piece.matched;
+        self.progress.undecoded += piece.undecoded;
+        self.progress.unresolved += piece.unresolved;
         lane.pieces.insert(piece.span.start, piece);
         if [Need::AnyLane, Need::Lane(index)].contains(&self.need) && self.next_piece(index).is_some() {
             self.need = Need::Nothing;

@@ -36,6 +36,10 @@ pub struct Progress {
     /// Records tested.
     pub scanned: u64,
     pub matched: u64,
+    /// Records that a query could test only as raw bytes, because they did not decode.
+    pub undecoded: u64,
+    /// Those of them whose schema the registry failed to give. They make an answer incomplete.
+    pub unresolved: u64,
     /// Offsets read, which need not all hold records.
     pub covered: u64,
     /// Offsets planned.
@@ -63,7 +67,7 @@ pub enum Ending {
     /// The caller had enough.
     Limited,
     Cancelled,
-    /// There is nothing more to read, but there are gaps.
+    /// There is nothing more to read, but there are gaps or unresolved records.
     Failed,
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::codec::Decoder;
+use crate::codec::{Decoder, Problem};
 use crate::engine::{Cancel, Engine, Failure, Isolation, TopicInfo};
 use crate::query::{Matcher, Query};
 use crate::record::{Partition, RecordRef};
@@ -44,7 +44,12 @@ impl Source {
     }
 
     pub(super) fn filter(&self) -> Filter {
-        Filter { query: self.query.clone(), decoder: self.decoder.clone(), not_before: None, before: None }
+        Filter {
+            query: self.query.clone(),
+            decoder: self.decoder.clone().waiting(true),
+            not_before: None,
+            before: None,
+        }
     }
 }
 
@@ -78,6 +83,12 @@ pub(super) struct Sieve {
 }
 
 impl Sieve {
+    /// Why the last record was tested on its raw bytes.
+    #[inline]
+    pub fn take_problem(&mut self) -> Option<Problem> {
+        self.matcher.as_mut()?.take_problem()
+    }
+
     #[inline]
     pub fn passes(&mut self, record: &RecordRef) -> bool {
         self.times.as_ref().is_none_or(|times| record.timestamp.is_some_and(|time| times.contains(&time)))

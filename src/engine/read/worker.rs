@@ -8,6 +8,7 @@ use super::lanes::{Claim, Lanes, Need, Piece};
 use super::plan::expired;
 use super::scan::{Collector, Scan};
 use super::source::Sieve;
+use crate::codec::Problem;
 use crate::engine::pool::Lease;
 use crate::engine::{Cancel, Engine, Failure, FailureKind};
 use crate::kafka::{Fetch, Fetched};
@@ -67,6 +68,10 @@ impl<T: Default + Send> Task<T> {
             return;
         }
         let matched = sieve.passes(record);
+        if let Some(problem) = sieve.take_problem() {
+            self.piece.undecoded += 1;
+            self.piece.unresolved += u64::from(matches!(problem, Problem::Unavailable(_)));
+        }
         self.piece.scanned += 1;
         self.piece.matched += u64::from(matched);
         match collector.collect(&mut self.piece.output, record, matched) {

@@ -41,7 +41,7 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Appends one record. Returns why a part of it is not in the format chosen for it, if so.
+    /// Appends one record. Returns why a part of it did not decode, if so.
     pub fn write(&self, record: &RecordRef<'_>, out: &mut Vec<u8>) -> Option<String> {
         let start = out.len();
         let problem = match &self.layout {
@@ -69,12 +69,20 @@ impl Renderer {
     }
 
     fn content(&self, record: &RecordRef<'_>, part: Part, out: &mut Vec<u8>) -> Option<String> {
-        let format = self.decoder.format(part);
-        let decoded = self.decoder.searchable(record, part).unwrap_or_default();
+        if !self.decoder.is_verbatim(record, part) {
+            let decoded = self.decoder.decode(record, part);
+            out.extend_from_slice(match &decoded.body {
+                Body::Json(document) => document.as_bytes(),
+                _ => part.of(record).unwrap_or_default(),
+            });
+            return decoded.problem;
+        }
+        let format = self.decoder.format(&record.partition.topic, part);
+        let decoded = part.of(record).unwrap_or_default();
         if format == Some(Format::Hex) {
-            out.extend_from_slice(text::hex(&decoded).as_bytes());
+            out.extend_from_slice(text::hex(decoded).as_bytes());
         } else {
-            out.extend_from_slice(&decoded);
+            out.extend_from_slice(decoded);
         }
         // Detection cannot fail, so only a chosen format is worth the check.
         format.and_then(|_| self.decoder.decode(record, part).problem)

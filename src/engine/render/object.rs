@@ -19,7 +19,7 @@ impl Renderer {
 
     #[inline]
     fn json_part(&self, record: &RecordRef<'_>, part: Part, out: &mut Vec<u8>) -> Option<String> {
-        let Decoded { body, mut format, problem } = self.decoder.decode(record, part);
+        let Decoded { body, mut format, problem, .. } = self.decoder.decode(record, part);
         let field = |suffix: &[u8], out: &mut Vec<u8>| {
             out.extend_from_slice(if part == Part::Key { b",\"key" } else { b",\"value" });
             out.extend_from_slice(suffix);
@@ -34,7 +34,7 @@ impl Renderer {
                 field(b"\":", out);
                 json::write_string(text, out);
             }
-            Body::Bytes(bytes) if self.decoder.format(part) == Some(Format::Hex) => {
+            Body::Bytes(bytes) if self.decoder.format(&record.partition.topic, part) == Some(Format::Hex) => {
                 format = Format::Hex.name();
                 field(b"\":", out);
                 json::write_string(&text::hex(bytes), out);
