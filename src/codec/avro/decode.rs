@@ -3,11 +3,11 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use uuid::Uuid;
 
-use super::plan::{Node, Record};
+use super::plan::{Field, Node, Record};
 use super::union::{Tagging, Union};
 use super::wire::{Fault, Reader, Reason};
 use super::{MAX_DEPTH, Schema, decimal};
-use crate::json;
+use crate::{json, text};
 
 /// Names, nulls and empty records take no bytes, so a few bytes can stand for any amount of JSON.
 /// A value may have this much of such text, and [`TEXT_A_BYTE`] more for each of its bytes.
@@ -16,21 +16,31 @@ const TEXT_A_BYTE: usize = 128;
 /// What an item of an array or map counts as: `null,`.
 const ITEM_TEXT: usize = 5;
 
-pub fn to_json(schema: &Schema, body: &[u8], out: &mut Vec<u8>) -> Result<(), String> {
+pub fn to_json(
+    schema: &Schema,
+    body: &[u8],
+    names: Option<&[String]>,
+    out: &mut Vec<u8>,
+) -> Result<(), String> {
     let start = out.len();
     let allowance = body.len().saturating_mul(TEXT_A_BYTE).saturating_add(FREE_TEXT);
     let mut decoder = Decoder { records: &schema.records, reader: Reader(body), out, allowance };
-    let done = decoder.value(&schema.root, 0).and_then(|()| match decoder.reader.0.len() {
+    let done = match (&schema.root, names) {
+        (Node::Record(record), Some(names)) => decoder.named_fields(&schema.records[*record], names),
+        (root, _) => decoder.value::<true>(root, 0),
+    };
+    let done = done.and_then(|()| match decoder.reader.0.len() {
         0 => Ok(()),
-        left => Err(Fault::new(format_args!("{} left over", crate::text::counted(left as i64, "byte")))),
+        left => Err(Fault::new(format_args!("{} left over", text::counted(left as i64, "byte")))),
     });
     done.map_err(|Fault(reason)| {
         out.truncate(start);
         let Reason { path, message } = *reason;
-        if path.is_empty() { message } else { format!("{}: {message}", crate::text::truncate(&path, 80)) }
+        if path.is_empty() { message } else { format!("{}: {message}", text::truncate(&path, 80)) }
     })
 }
 
+/// Without `SHOW`, its methods make the same checks and write nothing.
 struct Decoder<'a> {
     records: &'a [Record],
     reader: Reader<'a>,
@@ -39,75 +49,118 @@ struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
-    fn value(&mut self, node: &Node, depth: usize) -> Result<(), Fault> {
+    /// The commonest types, which are too cheap to be worth a call.
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "the compiler does not inline into a recursion by itself")]
+    fn value<const SHOW: bool>(&mut self, node: &Node, depth: usize) -> Result<(), Fault> {
         match node {
-            Node::Null => self.put("null"),
-            Node::Boolean => match self.reader.array()? {
-                [0] => self.put("false"),
-                [1] => self.put("true"),
+            Node::String | Node::TextUuid => self.string::<SHOW>(),
+            Node::Int => self.reader.int().map(|it| self.show::<SHOW, _>(it, write_integer)),
+            Node::Long => self.reader.long().map(|it| self.show::<SHOW, _>(it, write_integer)),
+            Node::Record(record) => self.record::<SHOW>(&self.records[*record], deeper(depth)?),
+            _ => self.other::<SHOW>(node, depth),
+        }
+    }
+
+    fn other<const SHOW: bool>(&mut self, node: &Node, depth: usize) -> Result<(), Fault> {
+        let (reader, start) = (&mut self.reader, self.out.len());
+        match node {
+            Node::Null => self.put::<SHOW>("null"),
+            Node::Boolean => match reader.array()? {
+                [0] => self.put::<SHOW>("false"),
+                [1] => self.put::<SHOW>("true"),
                 _ => return Err(Fault::new("a boolean is neither 0 nor 1")),
             },
-            Node::Int => write_integer(self.reader.int()?.into(), self.out),
-            Node::Long => write_integer(self.reader.long()?, self.out),
-            Node::DurationPart => write_integer(u32::from_le_bytes(self.reader.array()?).into(), self.out),
-            Node::Float => write_float(f32::from_le_bytes(self.reader.array()?), self.out),
-            Node::Double => write_float(f64::from_le_bytes(self.reader.array()?), self.out),
-            Node::String | Node::TextUuid => self.string()?,
-            Node::Bytes => write_base64(self.reader.bytes()?, self.out),
-            Node::Fixed(size) => write_base64(self.reader.take(*size)?, self.out),
-            Node::FixedUuid => {
-                let uuid = Uuid::from_bytes(self.reader.array()?).hyphenated();
-                json::write_string(uuid.encode_lower(&mut Uuid::encode_buffer()), self.out);
+            Node::DurationPart => write_integer(u32::from_le_bytes(reader.array()?), self.out),
+            Node::Float => {
+                reader.array().map(|it| self.show::<SHOW, _>(f32::from_le_bytes(it), write_float))?
             }
+            Node::Double => {
+                reader.array().map(|it| self.show::<SHOW, _>(f64::from_le_bytes(it), write_float))?
+            }
+            Node::Bytes => reader.bytes().map(|it| self.show::<SHOW, _>(it, write_base64))?,
+            Node::Fixed(size) => reader.take(*size).map(|it| self.show::<SHOW, _>(it, write_base64))?,
+            Node::FixedUuid => reader.array().map(|it| self.show::<SHOW, _>(it, write_uuid))?,
             Node::Enum(symbols) => {
-                let (_, symbol) = self.reader.pick(symbols, "enum symbol")?;
+                let (_, symbol) = reader.pick(symbols, "enum symbol")?;
                 self.spend(symbol.len())?;
-                json::write_string(symbol, self.out);
+                self.show::<SHOW, _>(symbol.as_bytes(), write_quoted);
             }
             Node::Decimal(decimal) => {
                 self.spend(decimal.scale)?;
                 decimal.read(&mut self.reader, self.out)?;
             }
-            Node::BigDecimal => decimal::read_big(&mut self.reader, self.out)?,
+            Node::BigDecimal => decimal::read_big(reader, self.out)?,
             Node::Temporal(temporal) => {
-                let count = if temporal.is_int() { self.reader.int()?.into() } else { self.reader.long()? };
-                temporal.write(count, self.out);
+                let count = if temporal.is_int() { reader.int()?.into() } else { reader.long()? };
+                self.show::<SHOW, _>(count, |count, out| temporal.write(count, out));
             }
-            Node::Array(item) => return self.items(item, *b"[]", deeper(depth)?),
-            Node::Map(item) => return self.items(item, *b"{}", deeper(depth)?),
-            Node::Union(union) => return self.union(union, depth),
-            Node::Record(record) => return self.record(&self.records[*record], deeper(depth)?),
+            Node::Array(item) => self.items::<SHOW>(item, false, deeper(depth)?)?,
+            Node::Map(item) => self.items::<SHOW>(item, true, deeper(depth)?)?,
+            Node::Union(union) => self.union::<SHOW>(union, depth)?,
+            Node::String | Node::TextUuid | Node::Int | Node::Long | Node::Record(_) => {
+                unreachable!("`value` reads these")
+            }
+        }
+        if !SHOW {
+            // Decimals and durations are checked by writing them.
+            self.out.truncate(start);
         }
         Ok(())
     }
 
     #[inline]
-    fn string(&mut self) -> Result<(), Fault> {
-        let text = str::from_utf8(self.reader.bytes()?).map_err(|_| Fault::new("a string is not UTF-8"))?;
-        json::write_string(text, self.out);
-        Ok(())
-    }
-
-    fn record(&mut self, record: &Record, depth: usize) -> Result<(), Fault> {
-        self.spend(record.weight)?;
-        self.out.push(b'{');
-        for field in &record.fields {
-            self.put(&field.label);
-            self.value(&field.node, depth).map_err(|fault| fault.within(format_args!(".{}", field.name)))?;
-            self.out.push(b',');
+    fn string<const SHOW: bool>(&mut self) -> Result<(), Fault> {
+        let bytes = self.reader.bytes()?;
+        if is_plain(bytes) {
+            self.show::<SHOW, _>(bytes, write_quoted);
+            return Ok(());
         }
-        self.close(b'}');
+        let text = simdutf8::basic::from_utf8(bytes).map_err(|_| Fault::new("a string is not UTF-8"))?;
+        self.show::<SHOW, _>(text, json::write_string);
         Ok(())
     }
 
-    /// The blocks of an array or, between braces, of a map.
-    fn items(&mut self, item: &Node, [open, close]: [u8; 2], depth: usize) -> Result<(), Fault> {
-        self.out.push(open);
+    fn record<const SHOW: bool>(&mut self, record: &Record, depth: usize) -> Result<(), Fault> {
+        self.spend(record.weight)?;
+        self.put::<SHOW>("{");
+        for field in &record.fields {
+            self.field::<SHOW>(field, depth)?;
+        }
+        self.close::<SHOW>("}");
+        Ok(())
+    }
+
+    fn named_fields(&mut self, record: &Record, names: &[String]) -> Result<(), Fault> {
+        self.spend(record.weight)?;
+        self.put::<true>("{");
+        for field in &record.fields {
+            if names.contains(&field.name) {
+                self.field::<true>(field, 1)
+            } else {
+                self.field::<false>(field, 1)
+            }?;
+        }
+        self.close::<true>("}");
+        Ok(())
+    }
+
+    #[inline]
+    fn field<const SHOW: bool>(&mut self, field: &Field, depth: usize) -> Result<(), Fault> {
+        self.put::<SHOW>(&field.label);
+        self.value::<SHOW>(&field.node, depth).map_err(|it| it.within(format_args!(".{}", field.name)))?;
+        self.put::<SHOW>(",");
+        Ok(())
+    }
+
+    /// The blocks of an array or a map.
+    fn items<const SHOW: bool>(&mut self, item: &Node, is_map: bool, depth: usize) -> Result<(), Fault> {
+        self.put::<SHOW>(if is_map { "{" } else { "[" });
         let mut index = 0_usize;
         loop {
             let count = self.reader.long()?;
             if count == 0 {
-                self.close(close);
+                self.close::<SHOW>(if is_map { "}" } else { "]" });
                 return Ok(());
             }
             if count < 0 {
@@ -117,26 +170,28 @@ impl Decoder<'_> {
             let count = usize::try_from(count.unsigned_abs()).unwrap_or(usize::MAX);
             self.spend(count.saturating_mul(ITEM_TEXT))?;
             for _ in 0..count {
-                if open == b'{' {
-                    self.string()?;
-                    self.out.push(b':');
+                if is_map {
+                    self.string::<SHOW>()?;
+                    self.put::<SHOW>(":");
                 }
-                self.value(item, depth).map_err(|fault| fault.within(format_args!("[{index}]")))?;
-                self.out.push(b',');
+                self.value::<SHOW>(item, depth).map_err(|fault| fault.within(format_args!("[{index}]")))?;
+                self.put::<SHOW>(",");
                 index += 1;
             }
         }
     }
 
-    fn union(&mut self, union: &Union, depth: usize) -> Result<(), Fault> {
+    fn union<const SHOW: bool>(&mut self, union: &Union, depth: usize) -> Result<(), Fault> {
         let (index, branch) = self.reader.pick(&union.branches, "union branch")?;
         if branch.tagging == Tagging::Never {
-            return self.value(&branch.node, depth);
+            return self.value::<SHOW>(&branch.node, depth);
         }
         let start = self.out.len();
-        self.value(&branch.node, deeper(depth)?)?;
-        if branch.tagging == Tagging::Always || union.needs_tag(index, &self.out[start..], self.records) {
-            self.spend(branch.label.len())?;
+        self.spend(branch.label.len())?;
+        self.value::<SHOW>(&branch.node, deeper(depth)?)?;
+        if SHOW
+            && (branch.tagging == Tagging::Always || union.needs_tag(index, &self.out[start..], self.records))
+        {
             self.out.splice(start..start, "{".bytes().chain(branch.label.bytes()));
             self.out.push(b'}');
         }
@@ -144,15 +199,22 @@ impl Decoder<'_> {
     }
 
     #[inline]
-    fn put(&mut self, text: &str) {
-        self.out.extend_from_slice(text.as_bytes());
+    fn show<const SHOW: bool, T>(&mut self, value: T, write: impl FnOnce(T, &mut Vec<u8>)) {
+        if SHOW {
+            write(value, self.out);
+        }
+    }
+
+    #[inline]
+    fn put<const SHOW: bool>(&mut self, text: &str) {
+        self.show::<SHOW, _>(text, |text, out| out.extend_from_slice(text.as_bytes()));
     }
 
     /// Ends an array or object, in place of the comma after its last member.
     #[inline]
-    fn close(&mut self, bracket: u8) {
-        self.out.pop_if(|last| *last == b',');
-        self.out.push(bracket);
+    fn close<const SHOW: bool>(&mut self, bracket: &str) {
+        self.out.pop_if(|last| SHOW && *last == b',');
+        self.put::<SHOW>(bracket);
     }
 
     #[inline]
@@ -173,7 +235,37 @@ pub fn deeper(depth: usize) -> Result<usize, Fault> {
     }
 }
 
-fn write_integer(value: i64, out: &mut Vec<u8>) {
+/// Whether `bytes` are ASCII that needs no escape. Most strings are short, and this one pass, in
+/// words that may overlap, costs them less than checking UTF-8 and escapes apart.
+#[inline]
+fn is_plain(bytes: &[u8]) -> bool {
+    let flaws = |word: u64| json::escapes_in(word) | (word & 0x8080_8080_8080_8080);
+    if let Some(last) = bytes.last_chunk() {
+        return bytes.as_chunks().0.iter().chain([last]).all(|word| flaws(u64::from_le_bytes(*word)) == 0);
+    }
+    match (bytes.first_chunk(), bytes.last_chunk()) {
+        (Some(&first), Some(&last)) => {
+            flaws(u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))) == 0
+        }
+        _ => bytes.iter().all(|&byte| flaws(u64::from_le_bytes([byte; 8])) == 0),
+    }
+}
+
+#[inline]
+fn write_quoted(plain: &[u8], out: &mut Vec<u8>) {
+    out.push(b'"');
+    out.extend_from_slice(plain);
+    out.push(b'"');
+}
+
+fn write_uuid(bytes: [u8; 16], out: &mut Vec<u8>) {
+    write_quoted(
+        Uuid::from_bytes(bytes).hyphenated().encode_lower(&mut Uuid::encode_buffer()).as_bytes(),
+        out,
+    );
+}
+
+fn write_integer(value: impl itoa::Integer, out: &mut Vec<u8>) {
     out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
 
@@ -188,5 +280,5 @@ fn write_float(value: impl Into<f64> + serde::Serialize + Copy, out: &mut Vec<u8
 }
 
 fn write_base64(bytes: &[u8], out: &mut Vec<u8>) {
-    json::write_string(&BASE64_STANDARD.encode(bytes), out);
+    write_quoted(BASE64_STANDARD.encode(bytes).as_bytes(), out);
 }

@@ -36,7 +36,18 @@ impl Schema {
 
     /// Appends `body` as compact JSON, or nothing if it does not fit the schema.
     pub fn decode(&self, body: &[u8], out: &mut Vec<u8>) -> Result<(), String> {
-        decode::to_json(self, body, out)
+        self.decode_fields(body, None, out)
+    }
+
+    /// As [`Self::decode`], but a record at the top shows only the fields that are named, if any
+    /// are. The others are still checked, so the same values fail either way.
+    pub fn decode_fields(
+        &self,
+        body: &[u8],
+        names: Option<&[String]>,
+        out: &mut Vec<u8>,
+    ) -> Result<(), String> {
+        decode::to_json(self, body, names, out)
     }
 
     pub fn encode(&self, json: &str) -> Result<Vec<u8>, FieldError> {

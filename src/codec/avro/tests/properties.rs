@@ -189,9 +189,28 @@ fn damaged_and_arbitrary_bytes_give_an_error_or_json_that_encodes_back() {
                     Ok(body) => assert_eq!(decode(&schema, &body).unwrap(), json, "{text}"),
                     // A decimal with more digits than its schema allows is shown, but never sent.
                     Err(error) => {
-                        assert!(error.message.ends_with("before the point"), "{error}: {json} of {text}")
+                        assert!(error.message.ends_with("before the point"), "{error}: {json} of {text}");
                     }
                 }
+            }
+        }
+    });
+}
+
+#[test]
+fn chosen_fields_read_and_fail_as_they_do_in_the_whole() {
+    for_samples(|text, samples, rng| {
+        let whole = schema(&record("R", &[("skipped", text), ("kept", r#""int""#)]));
+        for (_, body) in samples {
+            let mut body = [&body[..], b"\x0e"].concat();
+            for _ in 0..2 {
+                let mut out = Vec::new();
+                let chosen = whole.decode_fields(&body, Some(&["kept".into()]), &mut out);
+                let expected =
+                    decode(&whole, &body).map(|it| format!("{{{}", &it[it.rfind("\"kept").unwrap()..]));
+                assert_eq!(chosen.map(|()| String::from_utf8(out).unwrap()), expected, "{text}");
+                let at = rng.usize(..body.len());
+                body[at] = rng.u8(..);
             }
         }
     });
