@@ -9,6 +9,7 @@ mod tests;
 mod tokens;
 
 pub use path::{Path, Step, select};
+pub use plain::escapes_in;
 pub use string::{unescape, write_string};
 pub use tokens::{Token, minify, tokens};
 

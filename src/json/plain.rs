@@ -81,18 +81,23 @@ fn digits(bytes: &[u8]) -> Option<&[u8]> {
 /// `bytes` from the first quote, backslash or control, found eight bytes at a time.
 #[inline]
 pub fn skip_unescaped(mut bytes: &[u8]) -> &[u8] {
-    const ONES: u64 = u64::MAX / 0xff;
     while let Some((word, rest)) = bytes.split_first_chunk() {
-        let word = u64::from_le_bytes(*word);
-        // Flipping bit 1 puts the quote just above the controls. A byte below what is subtracted
-        // from it gains its top bit, and a borrow only disturbs later bytes.
-        let low = (word ^ (ONES * 2)).wrapping_sub(ONES * 0x21);
-        let backslash = (word ^ (ONES * u64::from(b'\\'))).wrapping_sub(ONES);
-        let found = (low | backslash) & !word & (ONES * 0x80);
+        let found = escapes_in(u64::from_le_bytes(*word));
         if found != 0 {
             return &bytes[found.trailing_zeros() as usize / 8..];
         }
         bytes = rest;
     }
     &bytes[bytes.iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')).count()..]
+}
+
+/// Zero if `word` holds no quote, backslash or control; otherwise its lowest bit is in the first.
+#[inline]
+pub fn escapes_in(word: u64) -> u64 {
+    const ONES: u64 = u64::MAX / 0xff;
+    // Flipping bit 1 puts the quote just above the controls. A byte below what is subtracted
+    // from it gains its top bit, and a borrow only disturbs later bytes.
+    let low = (word ^ (ONES * 2)).wrapping_sub(ONES * 0x21);
+    let backslash = (word ^ (ONES * u64::from(b'\\'))).wrapping_sub(ONES);
+    (low | backslash) & !word & (ONES * 0x80)
 }

@@ -73,10 +73,10 @@ impl Decoder<'_> {
             },
             Node::DurationPart => write_integer(u32::from_le_bytes(reader.array()?), self.out),
             Node::Float => {
-                reader.array().map(|it| self.show::<SHOW, _>(f32::from_le_bytes(it), write_float))?
+                reader.array().map(|it| self.show::<SHOW, _>(f32::from_le_bytes(it), write_float))?;
             }
             Node::Double => {
-                reader.array().map(|it| self.show::<SHOW, _>(f64::from_le_bytes(it), write_float))?
+                reader.array().map(|it| self.show::<SHOW, _>(f64::from_le_bytes(it), write_float))?;
             }
             Node::Bytes => reader.bytes().map(|it| self.show::<SHOW, _>(it, write_base64))?,
             Node::Fixed(size) => reader.take(*size).map(|it| self.show::<SHOW, _>(it, write_base64))?,
