@@ -93,7 +93,7 @@ fn flooded(bench: &Bench, watch: impl FnOnce(&mut Screen) -> Timing) -> Timing {
     screen.until_shown("No records yet");
     let orders = bench.orders_file();
     let flood = format!(
-        "split -l 10000 --filter 'cat & sleep 0.1; wait' {orders} | kcat -P -t {topic} -z lz4 -K '|'"
+        "split -l 10000 --filter 'sleep 0.1 & cat; wait' {orders} | kcat -P -t {topic} -z lz4 -K '|'"
     );
     std::thread::scope(|scope| {
         scope.spawn(|| bench.shell(&flood));

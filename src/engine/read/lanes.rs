@@ -23,7 +23,7 @@ const BULK_SPAN_BYTES: f64 = 512.0 * 1024.0;
 /// What a piece costs beside its output.
 const PIECE_OVERHEAD: usize = 128;
 const FIRST_WINDOW: Span<i64> = 8..1024;
-const WINDOW_GROWTH: i64 = 8;
+const WINDOW_GROWTH: i64 = 32;
 const LARGEST_WINDOW: i64 = 1 << 20;
 /// A reader fetches past the end of its span, so sharing a lane pays only with spans this long.
 const SHARED_WINDOW: i64 = 1 << 16;
