@@ -51,6 +51,8 @@ pub struct Decoder {
     by_topic: Arc<BTreeMap<String, [Option<Choice>; 2]>>,
     schemas: Option<Shared<dyn Schemas>>,
     is_impatient: bool,
+    /// The only top-level fields that are wanted of keys and of values, if not all are.
+    fields: [Option<Arc<[String]>>; 2],
 }
 
 /// What was written as JSON.
@@ -72,6 +74,12 @@ impl Decoder {
     /// Sets the format of one part in every topic; `None` leaves it to the topic's choice, or to detection.
     pub fn with_format(mut self, part: Part, format: Option<Format>) -> Self {
         self.choices[part as usize] = format.map(Choice::Format);
+        self
+    }
+
+    /// Lets a binary format leave out a part's other top-level fields, which is quicker.
+    pub fn needing_only(mut self, part: Part, fields: Option<Vec<String>>) -> Self {
+        self.fields[part as usize] = fields.map(Arc::from);
         self
     }
 
@@ -167,7 +175,8 @@ impl Decoder {
             None => return frame.map_or(Ok(None), |frame| self.framed(&frame, record, part, out)),
             Some(Choice::Format(format)) => *format,
             Some(Choice::Schema(Shared(schema))) => {
-                return finish(schema.kind().name(), None, schema.decode(bytes, frame, out));
+                let fields = self.fields[part as usize].as_deref();
+                return finish(schema.kind().name(), None, schema.decode(bytes, frame, fields, out));
             }
         };
         let written = match (chosen, frame) {
@@ -212,7 +221,11 @@ impl Decoder {
         let wanted =
             Wanted { id, topic: &record.partition.topic, part, is_likely, waits: !self.is_impatient };
         let schema = schemas.find(&wanted)?;
-        finish(schema.kind().name(), Some(id), schema.decode(frame, out))
+        finish(
+            schema.kind().name(),
+            Some(id),
+            schema.decode(frame, self.fields[part as usize].as_deref(), out),
+        )
     }
 }
 

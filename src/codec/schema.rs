@@ -48,9 +48,14 @@ impl Schema {
         }
     }
 
-    pub(super) fn decode(&self, frame: &Frame<'_>, out: &mut Vec<u8>) -> Result<(), String> {
+    pub(super) fn decode(
+        &self,
+        frame: &Frame<'_>,
+        fields: Option<&[String]>,
+        out: &mut Vec<u8>,
+    ) -> Result<(), String> {
         match self {
-            Self::Avro(schema) => schema.decode(frame.body, out),
+            Self::Avro(schema) => schema.decode_fields(frame.body, fields, out),
             Self::Json(schema) => schema.decode(frame.body, out),
             Self::Protobuf(file) => frame
                 .message()
@@ -90,17 +95,18 @@ impl LocalSchema {
         &self,
         bytes: &[u8],
         frame: Option<Frame<'_>>,
+        fields: Option<&[String]>,
         out: &mut Vec<u8>,
     ) -> Result<(), String> {
         let frame = frame.filter(Frame::is_likely);
         match self {
             Self::Avro(schema) => {
                 // A bare datum can start as a frame does.
-                if frame.is_some_and(|frame| schema.decode(frame.body, out).is_ok()) {
+                if frame.is_some_and(|frame| schema.decode_fields(frame.body, fields, out).is_ok()) {
                     return Ok(());
                 }
                 out.clear();
-                schema.decode(bytes, out)
+                schema.decode_fields(bytes, fields, out)
             }
             Self::Protobuf(message) => {
                 let body = frame.map_or(bytes, |frame| frame.message_bytes());

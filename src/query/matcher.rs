@@ -10,7 +10,7 @@ use super::needle::Needle;
 use super::predicate::{Found, Predicate};
 use super::prefilter::has_escapes;
 use crate::codec::{self, Body, Decoder, Memo, Part, Problem};
-use crate::json;
+use crate::json::{self, Step};
 use crate::record::RecordRef;
 
 pub struct Matcher {
@@ -20,6 +20,8 @@ pub struct Matcher {
 
 impl Matcher {
     pub(super) fn new(expr: Expr, decoder: Decoder) -> Self {
+        let narrow = |decoder: Decoder, part| decoder.needing_only(part, tested_fields(&expr, part));
+        let decoder = [Part::Key, Part::Value].into_iter().fold(decoder, narrow);
         Self { expr, tester: Tester::new(decoder) }
     }
 
@@ -56,6 +58,23 @@ impl Matcher {
         });
         verdict == Some(true)
     }
+}
+
+/// The top-level fields of `part` that `expr` looks into; `None` if it looks at the whole.
+fn tested_fields(expr: &Expr, part: Part) -> Option<Vec<String>> {
+    let (mut names, mut needs_all) = (Vec::new(), false);
+    for wanted in [true, false] {
+        expr.visit_conditions(wanted, &mut |condition| match condition {
+            Condition::Field(test) if test.part == part => match test.path.steps.first() {
+                Some(Step::Field(name)) => names.push(name.clone()),
+                _ => needs_all = true,
+            },
+            Condition::Whole(tested, _) => needs_all |= *tested == part,
+            Condition::Text(_) => needs_all = true,
+            Condition::Field(_) | Condition::Within(..) | Condition::Topic(_) | Condition::Header(..) => {}
+        });
+    }
+    (!needs_all).then_some(names)
 }
 
 pub(super) struct Tester {

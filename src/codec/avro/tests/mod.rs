@@ -1,6 +1,7 @@
 //! Values whose bytes and JSON are known, errors, and hostile input.
 
 mod properties;
+mod queries;
 
 use super::Schema;
 use super::wire::write_long;
