@@ -72,13 +72,17 @@ impl Bench {
         let Data { partitions, records, codec, batch_bytes, value_bytes } = data;
         let value_bytes = value_bytes.unwrap_or(0);
         let topic = format!("bench-{partitions}-{records}-{codec}-{batch_bytes}-{value_bytes}");
-        let listed = self.shell(&format!("ottla topics {topic} -o json 2>/dev/null || true"));
-        if !listed.contains(&format!("\"topic\":\"{topic}\"")) {
+        if !self.has_topic(&topic) {
             eprintln!("Filling {topic}...");
             let arguments = format!("{topic} {partitions} {records} {codec} {batch_bytes} {value_bytes}");
             self.shell(&format!("scripts/kafka java Fill $OTTLA_BROKERS {arguments}"));
         }
         topic
+    }
+
+    pub fn has_topic(&self, topic: &str) -> bool {
+        let listed = self.shell(&format!("ottla topics {topic} -o json 2>/dev/null || true"));
+        listed.contains(&format!("\"topic\":\"{topic}\""))
     }
 
     /// A new, empty topic of 6 partitions.

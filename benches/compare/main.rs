@@ -6,6 +6,7 @@
 mod bench;
 mod ceiling;
 mod explorer;
+mod formats;
 mod lag;
 mod screen;
 mod search;
@@ -42,6 +43,7 @@ fn main() {
     }
     let bench = Bench::new(args.brokers, args.records, args.filters);
     search::run(&bench);
+    formats::run(&bench);
     explorer::run(&bench);
     lag::run(&bench);
 }
