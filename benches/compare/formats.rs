@@ -75,10 +75,10 @@ fn transcoded_topic(bench: &Bench, data: Data, kind: Kind, text: &str) -> String
     let topic = source.replacen("bench", &format!("bench-{}", kind.name()), 1);
     if !bench.has_topic(&topic) {
         eprintln!("Filling {topic}...");
-        bench.shell(&format!("ottla topic create {topic} --partitions {} 2>&1", data.partitions));
         let schema = Schema::parse(kind, text, &[]).unwrap();
         let encoder =
             Encoder::new(schema, &MessageChoice::First, SchemaId::Number(1), Framing::Prefix).unwrap();
+        bench.shell(&format!("ottla topic create {topic} --partitions {} 2>&1", data.partitions));
         copy(&bench.brokers, data, [&source, &topic], &encoder);
     }
     topic
