@@ -1,1 +1,134 @@
-//! JSON Schema.
+//! JSON Schema: the bytes are plain JSON, which is checked against the schema before it is sent.
+
+mod skeleton;
+
+use std::sync::Arc;
+
+use jsonschema::error::ValidationErrorKind;
+use jsonschema::{Draft, Retrieve, Uri, ValidationError, Validator};
+use serde_json::Value;
+
+use super::protobuf::node::{Node, fault};
+use super::{BYTE_ORDER_MARK, FieldError};
+use crate::{json, text};
+
+const MAX_MESSAGE_CELLS: usize = 200;
+
+#[derive(Clone, Debug)]
+pub struct Schema {
+    validator: Arc<Validator>,
+    text: String,
+    references: References,
+}
+
+impl Schema {
+    /// A `$ref` reaches only `references`: never the network or a file.
+    pub fn parse(text: &str, references: &[(String, String)]) -> Result<Self, String> {
+        let schema = document(text).map_err(|error| format!("the schema is not JSON: {error}"))?;
+        let references = References(references.into());
+        // Formats are advice: not all producers check them, and what they wrote must be sendable.
+        let mut options = jsonschema::options()
+            .with_retriever(references.clone())
+            .with_base_uri("schema:///")
+            .should_validate_formats(false);
+        if schema.get("$schema").is_none() {
+            // As registries assume.
+            options = options.with_draft(Draft::Draft7);
+        }
+        let validator =
+            options.build(&schema).map_err(|error| format!("not a usable JSON Schema: {error}"))?;
+        Ok(Self { validator: Arc::new(validator), text: text.into(), references })
+    }
+
+    /// A record that breaks its schema is still shown.
+    pub fn decode(&self, body: &[u8], out: &mut Vec<u8>) -> Result<(), String> {
+        let text =
+            simdutf8::basic::from_utf8(body).map_err(|_| "not UTF-8")?.trim_start_matches(BYTE_ORDER_MARK);
+        json::check(text).map_err(|error| format!("not JSON: {error}"))?;
+        json::minify(text, out);
+        Ok(())
+    }
+
+    /// The text as it was typed, less its white space.
+    pub fn encode(&self, json: &str) -> Result<Vec<u8>, FieldError> {
+        let value = document(json).map_err(|error| fault(format!("not JSON: {error}")))?;
+        self.validator.validate(&value).map_err(|error| explain(&error, &value))?;
+        let mut out = Vec::new();
+        self.decode(json.as_bytes(), &mut out).map_err(fault)?;
+        Ok(out)
+    }
+
+    /// Has every property or, if that is not valid, the required ones. A `pattern` is left for the
+    /// user to meet.
+    pub fn skeleton(&self) -> String {
+        let Ok(root) = Node::parse(&self.text) else { return "{}".into() };
+        let [full, least] = [true, false].map(|optional| skeleton::of(&root, &self.references, optional));
+        if self.encode(&full).is_err() && self.encode(&least).is_ok() { least } else { full }
+    }
+}
+
+fn document(text: &str) -> serde_json::Result<Value> {
+    serde_json::from_str(text.trim_start_matches(BYTE_ORDER_MARK))
+}
+
+fn explain(error: &ValidationError<'_>, root: &Value) -> FieldError {
+    // A value that may also be null has one real choice, whose error says more than "none fits".
+    if let ValidationErrorKind::AnyOf { context } | ValidationErrorKind::OneOfNotValid { context } =
+        error.kind()
+    {
+        let is_other_type = |inner: &ValidationError<'_>| {
+            matches!(inner.kind(), ValidationErrorKind::Type { .. })
+                && inner.instance_path() == error.instance_path()
+        };
+        let mut near = context.iter().filter(|errors| !errors.iter().any(is_other_type));
+        if let (Some([inner, ..]), None) = (near.next().map(Vec::as_slice), near.next()) {
+            return explain(inner, root);
+        }
+    }
+    // A pointer does not say whether `0` is an index or a name, but the value does.
+    let (mut path, mut value) = (String::new(), root);
+    for step in error.instance_path().as_str().split('/').skip(1) {
+        let name = unescape(step);
+        path.extend(if value.is_array() { ["[", step, "]"] } else { [".", &name, ""] });
+        value = value.pointer(&format!("/{step}")).unwrap_or(&Value::Null);
+    }
+    let (name, message) = match error.kind() {
+        ValidationErrorKind::Required { property } => (property.as_str(), "is required".into()),
+        ValidationErrorKind::AdditionalProperties { unexpected } => {
+            (unexpected.first().map(String::as_str), "the schema has no such field".into())
+        }
+        _ if value.is_object() || value.is_array() => (None, error.masked_with("the value").to_string()),
+        _ => (None, error.to_string()),
+    };
+    path.extend(name.map(|name| format!(".{name}")));
+    FieldError { path, message: text::truncate(&message, MAX_MESSAGE_CELLS).into() }
+}
+
+/// One step of a JSON pointer.
+fn unescape(step: &str) -> String {
+    step.replace("~1", "/").replace("~0", "~")
+}
+
+/// Names and texts.
+#[derive(Clone, Debug)]
+struct References(Arc<[(String, String)]>);
+
+impl References {
+    /// A name is what a `$ref` says, so it may lack the base that `address` has been given.
+    fn position(&self, address: &str) -> Option<usize> {
+        let address = format!("/{}", percent_encoding::percent_decode_str(address).decode_utf8_lossy());
+        let endings = self
+            .0
+            .iter()
+            .map(|(name, _)| format!("/{}", name.trim_start_matches(['.', '/']).trim_end_matches('#')));
+        let fitting = endings.enumerate().filter(|(_, ending)| address.ends_with(ending));
+        fitting.max_by_key(|(_, ending)| ending.len()).map(|(position, _)| position)
+    }
+}
+
+impl Retrieve for References {
+    fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn std::error::Error + Send + Sync>> {
+        let position = self.position(uri.as_str()).ok_or("it is not among the schema's references")?;
+        Ok(document(&self.0[position].1)?)
+    }
+}

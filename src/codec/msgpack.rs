@@ -1,1 +1,197 @@
-//! `MessagePack`.
+//! `MessagePack` to JSON and back.
+//!
+//! What JSON lacks is an object with one member: `$bytes` (base64), `$time`, `$float` (one that is
+//! not finite), `$ext` (type and base64) or `$map` (pairs, where the keys are not all strings).
+
+use std::io::Write;
+
+use jiff::Timestamp;
+use rmpv::{Value, ValueRef};
+
+use super::FieldError;
+use super::protobuf::node::{
+    Node, close, fault, in_field, in_item, write_base64, write_float, write_integer,
+};
+use crate::{json, text};
+
+/// At three JSON levels each, values stay within what queries read.
+const MAX_DEPTH: usize = 64;
+const TAGS: [&str; 5] = ["$bytes", "$time", "$float", "$ext", "$map"];
+const TIME_TYPE: i8 = -1;
+const SECONDS_BITS: u32 = 34;
+
+/// Appends the one value that `bytes` hold; after an error, `out` is as it was.
+pub fn decode(mut bytes: &[u8], out: &mut Vec<u8>) -> Result<(), String> {
+    let start = out.len();
+    // The reader counts two for each level, and up to three for a leaf.
+    match rmpv::decode::read_value_ref_with_max_depth(&mut bytes, 2 * MAX_DEPTH + 3) {
+        Ok(value) if bytes.is_empty() => write(&value, 0, out),
+        Ok(_) => Err(format!("the first value leaves {}", text::counted(bytes.len() as i64, "byte"))),
+        Err(rmpv::decode::Error::DepthLimitExceeded) => Err(too_deep()),
+        Err(_) => Err("the bytes end in the middle of a value".into()),
+    }
+    .map_err(|problem| {
+        out.truncate(start);
+        format!("not MessagePack: {problem}")
+    })
+}
+
+pub fn encode(json: &str) -> Result<Vec<u8>, FieldError> {
+    let mut out = Vec::new();
+    rmpv::encode::write_value(&mut out, &read(&Node::parse(json)?, 0)?).expect("a value fits in a vector");
+    Ok(out)
+}
+
+fn too_deep() -> String {
+    format!("values nest more than {MAX_DEPTH} deep")
+}
+
+fn write(value: &ValueRef<'_>, depth: usize, out: &mut Vec<u8>) -> Result<(), String> {
+    match value {
+        _ if depth > MAX_DEPTH => return Err(too_deep()),
+        ValueRef::Nil => out.extend(b"null"),
+        ValueRef::Boolean(value) => out.extend(if *value { "true" } else { "false" }.bytes()),
+        ValueRef::Integer(number) => match number.as_i64() {
+            Some(signed) => write_integer(signed, out),
+            None => write_integer(number.as_u64().unwrap_or_default(), out),
+        },
+        // Widened, because the digits are read back as 64 bits.
+        ValueRef::F32(number) => return write(&ValueRef::F64((*number).into()), depth, out),
+        ValueRef::F64(number) if number.is_finite() => write_float(*number, out),
+        ValueRef::F64(number) => tagged("$float", out, |out| write_float(*number, out)),
+        ValueRef::String(text) => json::write_string(text.as_str().ok_or("a string is not UTF-8")?, out),
+        ValueRef::Binary(bytes) => tagged("$bytes", out, |out| write_base64(bytes, out)),
+        ValueRef::Ext(kind, bytes) => match time_of(*kind, bytes) {
+            Some(time) => tagged("$time", out, |out| json::write_string(&time.to_string(), out)),
+            None => tagged("$ext", out, |out| {
+                write!(out, "[{kind},").expect("a number fits in a vector");
+                write_base64(bytes, out);
+                out.push(b']');
+            }),
+        },
+        ValueRef::Array(items) => write_array(items, depth, out)?,
+        ValueRef::Map(pairs) if reads_as_object(pairs) => {
+            out.push(b'{');
+            for (key, value) in pairs {
+                write(key, depth + 1, out)?;
+                out.push(b':');
+                write(value, depth + 1, out)?;
+                out.push(b',');
+            }
+            close(b'}', out);
+        }
+        ValueRef::Map(pairs) => tagged("$map", out, |out| {
+            out.push(b'[');
+            for (key, value) in pairs {
+                write_array([key, value], depth, out)?;
+                out.push(b',');
+            }
+            close(b']', out);
+            Ok::<_, String>(())
+        })?,
+    }
+    Ok(())
+}
+
+fn write_array<'a>(
+    items: impl IntoIterator<Item = &'a ValueRef<'a>>,
+    depth: usize,
+    out: &mut Vec<u8>,
+) -> Result<(), String> {
+    out.push(b'[');
+    for item in items {
+        write(item, depth + 1, out)?;
+        out.push(b',');
+    }
+    close(b']', out);
+    Ok(())
+}
+
+fn tagged<T>(tag: &str, out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>) -> T) -> T {
+    out.push(b'{');
+    json::write_string(tag, out);
+    out.push(b':');
+    let written = write(out);
+    out.push(b'}');
+    written
+}
+
+fn reads_as_object(pairs: &[(ValueRef<'_>, ValueRef<'_>)]) -> bool {
+    match pairs {
+        [(ValueRef::String(key), _)] => key.as_str().is_none_or(|key| !TAGS.contains(&key)),
+        _ => pairs.iter().all(|(key, _)| matches!(key, ValueRef::String(_))),
+    }
+}
+
+fn time_of(kind: i8, bytes: &[u8]) -> Option<Timestamp> {
+    (kind == TIME_TYPE && matches!(bytes.len(), 4 | 8 | 12)).then_some(())?;
+    let bits = bytes.iter().fold(0, |bits, &byte| bits << 8 | u128::from(byte));
+    let split = if bytes.len() == 12 { 64 } else { SECONDS_BITS };
+    let nanos = i32::try_from(bits >> split).ok().filter(|&nanos| nanos < 1_000_000_000)?;
+    Timestamp::new((bits & ((1 << split) - 1)) as i64, nanos).ok()
+}
+
+/// In the shortest of the three layouts that holds it.
+fn time_bytes(time: Timestamp) -> Vec<u8> {
+    let (seconds, nanos) =
+        (time.as_nanosecond().div_euclid(1_000_000_000), time.as_nanosecond().rem_euclid(1_000_000_000));
+    let (split, length) = match (seconds >> 32, nanos) {
+        (0, 0) => (SECONDS_BITS, 4),
+        (0..4, _) => (SECONDS_BITS, 8),
+        _ => (64, 12),
+    };
+    (nanos << split | i128::from(seconds as u64)).to_be_bytes()[16 - length..].into()
+}
+
+fn read(node: &Node<'_>, depth: usize) -> Result<Value, FieldError> {
+    Ok(match node {
+        _ if depth > MAX_DEPTH => return Err(fault(too_deep())),
+        Node::Null => Value::Nil,
+        Node::Bool(value) => (*value).into(),
+        Node::Number(digits) if digits.contains(['.', 'e', 'E']) => node.float::<f64>()?.into(),
+        Node::Number(digits) if digits.starts_with('-') => node.integer(i64::MIN, i64::MAX)?.into(),
+        Node::Number(_) => node.integer(0, u64::MAX)?.into(),
+        Node::String(text) => text.as_str().into(),
+        Node::Array(items) => Value::Array(read_each(items, |item| read(item, depth + 1))?),
+        Node::Object(members) => match members.as_slice() {
+            [(tag, node)] if TAGS.contains(&tag.as_str()) => {
+                read_tagged(tag, node, depth).map_err(in_field(tag))?
+            }
+            _ => {
+                let pairs = members.iter().map(|(name, node)| {
+                    read(node, depth + 1).map(|value| (name.as_str().into(), value)).map_err(in_field(name))
+                });
+                Value::Map(pairs.collect::<Result<_, _>>()?)
+            }
+        },
+    })
+}
+
+fn read_each<T>(
+    items: &[Node<'_>],
+    read: impl Fn(&Node<'_>) -> Result<T, FieldError>,
+) -> Result<Vec<T>, FieldError> {
+    items.iter().enumerate().map(|(index, item)| read(item).map_err(in_item(index))).collect()
+}
+
+fn read_tagged(tag: &str, node: &Node<'_>, depth: usize) -> Result<Value, FieldError> {
+    Ok(match tag {
+        "$bytes" => Value::Binary(node.base64()?),
+        "$float" => node.float::<f64>()?.into(),
+        "$time" => {
+            let time = node
+                .string()?
+                .parse()
+                .map_err(|_| node.expected("a time such as \"2024-02-29T12:34:56Z\""))?;
+            Value::Ext(TIME_TYPE, time_bytes(time))
+        }
+        "$ext" => match node.array()? {
+            [kind, bytes] => Value::Ext(kind.integer(i8::MIN, i8::MAX)?, bytes.base64()?),
+            _ => return Err(fault("expected a type and bytes in base64")),
+        },
+        _ => Value::Map(read_each(node.array()?, |pair| match pair.array()? {
+            [key, value] => Ok((read(key, depth + 1)?, read(value, depth + 1)?)),
+            _ => Err(fault("expected a key and a value")),
+        })?),
+    })
+}
