@@ -132,3 +132,42 @@ impl Retrieve for References {
         Ok(document(&self.0[position].1)?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ORDER: &str = r##"{"type":"object","required":["sum"],"additionalProperties":false,"properties":{
+        "sum":{"type":"number","exclusiveMinimum":0}, "parent":{"$ref":"#"}, "kind":{"enum":["a","b"]},
+        "lines":{"oneOf":[{"type":"null"},{"type":"array","items":{"$ref":"common/line.json"}}]}}}"##;
+    const LINE: &str =
+        r##"{"properties":{"qty":{"$ref":"#/definitions/n"}},"definitions":{"n":{"type":"integer"}}}"##;
+
+    fn order() -> Schema {
+        Schema::parse(ORDER, &[("common/line.json".into(), LINE.into())]).unwrap()
+    }
+
+    #[test]
+    fn digits_and_order_are_kept() {
+        let bytes = order().encode("{ \"sum\": 9007199254740993.10,\r\n\"kind\": \"a\" }").unwrap();
+        assert_eq!(bytes, br#"{"sum":9007199254740993.10,"kind":"a"}"#);
+    }
+
+    #[test]
+    fn errors_name_the_field() {
+        let path = |json| order().encode(json).unwrap_err().path;
+        assert_eq!(path(r#"{"sum":1,"lines":[{"qty":"x"}]}"#), ".lines[0].qty");
+        assert_eq!(path(r#"{"sum":1,"parent":{}}"#), ".parent.sum");
+        assert_eq!(path(r#"{"sum":1,"other":1}"#), ".other");
+    }
+
+    #[test]
+    fn the_skeleton_follows_references_and_stops_at_cycles() {
+        assert_eq!(order().skeleton(), r#"{"sum":1,"kind":"a","lines":[{"qty":0}]}"#);
+    }
+
+    #[test]
+    fn a_missing_reference_is_named() {
+        assert!(Schema::parse(ORDER, &[]).unwrap_err().contains("common/line.json"));
+    }
+}

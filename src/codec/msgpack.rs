@@ -195,3 +195,47 @@ fn read_tagged(tag: &str, node: &Node<'_>, depth: usize) -> Result<Value, FieldE
         })?),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(bytes: &[u8]) -> Result<String, String> {
+        let mut out = Vec::new();
+        decode(bytes, &mut out).map(|()| String::from_utf8(out).unwrap())
+    }
+
+    #[test]
+    fn values_go_both_ways() {
+        for (bytes, json) in [
+            (&b"\x82\xa1b\x92\xc0\xff\xa1a\xc3"[..], r#"{"b":[null,-1],"a":true}"#),
+            (b"\xcf\xff\xff\xff\xff\xff\xff\xff\xff", "18446744073709551615"),
+            (b"\x81\x01\xc4\x01\xff", r#"{"$map":[[1,{"$bytes":"/w=="}]]}"#),
+            (b"\x81\xa4$ext\xd4\x05\0", r#"{"$map":[["$ext",{"$ext":[5,"AA=="]}]]}"#),
+            (b"\xd6\xff\0\0\0\x3c", r#"{"$time":"1970-01-01T00:01:00Z"}"#),
+            (b"\xd7\xff\0\0\0\x04\0\0\0\x01", r#"{"$time":"1970-01-01T00:00:01.000000001Z"}"#),
+            (b"\xc7\x0c\xff\0\0\0\0\xff\xff\xff\xff\xff\xff\xff\xff", r#"{"$time":"1969-12-31T23:59:59Z"}"#),
+        ] {
+            assert_eq!(shown(bytes).unwrap(), json);
+            assert_eq!(encode(json).unwrap(), bytes);
+        }
+    }
+
+    #[test]
+    fn hostile_and_leftover_bytes_are_refused() {
+        assert!(shown(b"\xdd\xff\xff\xff\xff").unwrap_err().contains("end in the middle"));
+        assert!(shown(&[0x91; 10_000]).unwrap_err().contains("64 deep"));
+        assert!(shown(b"hello").unwrap_err().contains("leaves 4 bytes"));
+    }
+
+    #[test]
+    fn arbitrary_bytes_fail_or_encode_back() {
+        let mut rng = fastrand::Rng::with_seed(9);
+        for _ in 0..50_000 {
+            let bytes: Vec<_> = (0..rng.usize(1..11)).map(|_| rng.u8(..)).collect();
+            if let Ok(json) = shown(&bytes) {
+                assert_eq!(shown(&encode(&json).unwrap()).unwrap(), json);
+            }
+        }
+    }
+}

@@ -18,7 +18,7 @@ macro_rules! bundled {
     };
 }
 
-const BUNDLED: &[(&str, &str)] = bundled![
+pub const BUNDLED: &[(&str, &str)] = bundled![
     "confluent/meta",
     "confluent/type/decimal",
     "google/type/calendar_period",

@@ -9,6 +9,8 @@ pub(super) mod node;
 mod numbered;
 mod scalar;
 mod skeleton;
+#[cfg(test)]
+mod tests;
 mod types;
 mod wire;
 
