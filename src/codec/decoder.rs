@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::absent::{msgpack, numbers, protobuf};
 use super::framing::id_header;
 use super::{
-    Body, Decoded, Format, Frame, LocalSchema, Part, Problem, SchemaId, Schemas, Wanted, detect, utf8,
-    without_mark,
+    Body, Decoded, Format, Frame, Framing, LocalSchema, Part, Problem, SchemaId, Schemas, Wanted, detect,
+    utf8, without_mark,
 };
 use crate::json;
 use crate::record::RecordRef;
@@ -204,15 +204,17 @@ impl Decoder {
         part: Part,
         out: &mut Vec<u8>,
     ) -> Result<Option<Transcoded>, Problem> {
-        let (id, is_likely) = (frame.id, frame.is_likely());
+        // Eight bytes with a small id are far more often a big-endian integer.
+        let is_integer =
+            frame.framing() == Framing::Prefix && part.of(record).is_some_and(|bytes| bytes.len() == 8);
+        let (id, is_likely) = (frame.id, frame.is_likely() && !is_integer);
         let Some(Shared(schemas)) = &self.schemas else {
             return match detect(frame.body) {
                 Body::Json(json) => {
                     json::minify(&json, out);
                     finish(Format::Json.name(), Some(id), Ok(()))
                 }
-                // Many an integer key looks like a frame.
-                _ if !is_likely || part == Part::Key => Ok(None),
+                _ if !is_likely => Ok(None),
                 _ => {
                     Err(Problem::Undecodable(format!("it seems to need schema {id}, and no registry is set")))
                 }

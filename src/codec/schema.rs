@@ -126,7 +126,7 @@ pub struct Wanted<'a> {
     pub id: SchemaId,
     pub topic: &'a str,
     pub part: Part,
-    /// See [`Frame::is_likely`].
+    /// Whether the bytes are more probably a frame than other binary data.
     pub is_likely: bool,
     /// If false, a schema that is not at hand is [`Problem::Pending`].
     pub waits: bool,

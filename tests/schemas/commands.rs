@@ -6,7 +6,8 @@ use serde_json::json;
 
 use super::server::Server;
 use super::{vector, vectors};
-use crate::support::{Kafka, Message, Ottla};
+use crate::sign_in::endpoint::Endpoint;
+use crate::support::{Kafka, Message, Ottla, Secure};
 
 #[test]
 fn subjects_are_listed_and_schemas_shown() {
@@ -22,6 +23,26 @@ fn subjects_are_listed_and_schemas_shown() {
     assert!(run(&["show", "orders-value", "--skeleton"]).exits(0).text().contains("\"customer\""));
     run(&["show", "nope"]).exits(2).says("subject nope is not in the registry");
     ottla.run(&["schema", "list"]).exits(2).says("--registry");
+}
+
+#[test]
+#[ignore = "needs Kafka"]
+fn a_registry_can_ask_for_a_client_certificate() {
+    let secure = Secure::shared();
+    let endpoint = Endpoint::start_mutual_tls(&secure, || (200, r#"["orders-value"]"#.into()));
+    let store = |kind: &str, name| {
+        let setting = format!("-Xschema.registry.ssl.{kind}");
+        vec![format!("{setting}.location={}", secure.store(name)), format!("{setting}.password=changeit")]
+    };
+    let list = |settings: &[String]| {
+        let mut arguments = vec!["--registry", &endpoint.url, "schema", "list"];
+        arguments.extend(settings.iter().map(String::as_str));
+        secure.kafka.ottla().run(&arguments)
+    };
+    let (trust, own) = (store("truststore", "trust.jks"), store("keystore", "client.p12"));
+    list(&own).exits(2).says("certificate verify failed");
+    list(&trust).exits(2).says("the registry failed");
+    assert_eq!(list(&[trust, own].concat()).exits(0).lines(), ["orders-value"]);
 }
 
 #[test]

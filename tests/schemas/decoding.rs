@@ -145,6 +145,25 @@ fn binary_data_costs_few_look_ups_and_leaves_real_schemas_theirs() {
 }
 
 #[test]
+fn integers_that_look_like_frames_never_make_an_answer_incomplete() {
+    let server = Server::start();
+    let registry = signed_in(&[&server], None);
+    let decoder = Decoder::default().with_schemas(registry.schemas());
+    for number in 100..400_i64 {
+        assert!(decode(&decoder, &Message::new((number << 24).to_be_bytes())).is_err());
+    }
+    assert_eq!((server.paths().len(), registry.last_failure()), (16, None));
+}
+
+#[test]
+fn without_a_registry_a_frame_is_named_and_its_json_is_shown() {
+    let why = decode(&Decoder::default(), &vector("avro_plain").0).unwrap_err();
+    assert_eq!(why, "it seems to need schema 1, and no registry is set");
+    let (customer, expected) = vector("json_plain");
+    assert_eq!(parsed(&decode(&Decoder::default(), &customer).unwrap()), parsed(&expected.to_string()));
+}
+
+#[test]
 fn a_decoder_that_does_not_wait_is_told_when_to_try_again() {
     let (registry, (tell, told)) = (signed_in(&[&Server::start()], None), mpsc::channel());
     registry.on_look_up(move || _ = tell.send(()));

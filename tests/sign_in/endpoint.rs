@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::thread;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
-use openssl::ssl::{SslAcceptor, SslFiletype, SslMethod};
+use openssl::ssl::{SslAcceptor, SslFiletype, SslMethod, SslVerifyMode};
 use parking_lot::Mutex;
 use serde_json::json;
 
@@ -43,7 +43,22 @@ impl Endpoint {
 
     /// With the broker's certificate.
     pub fn start_tls(secure: &Secure, reply: impl Fn() -> (u16, String) + Send + 'static) -> Self {
+        Self::serve_tls(secure, SslVerifyMode::NONE, reply)
+    }
+
+    /// The same, for clients with a certificate alone.
+    pub fn start_mutual_tls(secure: &Secure, reply: impl Fn() -> (u16, String) + Send + 'static) -> Self {
+        Self::serve_tls(secure, SslVerifyMode::PEER | SslVerifyMode::FAIL_IF_NO_PEER_CERT, reply)
+    }
+
+    fn serve_tls(
+        secure: &Secure,
+        verify: SslVerifyMode,
+        reply: impl Fn() -> (u16, String) + Send + 'static,
+    ) -> Self {
         let mut tls = SslAcceptor::mozilla_intermediate_v5(SslMethod::tls()).unwrap();
+        tls.set_ca_file(secure.store("ca.pem")).unwrap();
+        tls.set_verify(verify);
         tls.set_certificate_chain_file(secure.store("broker.pem")).unwrap();
         tls.set_private_key_file(secure.store("broker.key"), SslFiletype::PEM).unwrap();
         Self::serve(Some(tls.build()), move |_| reply())

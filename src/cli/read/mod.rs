@@ -193,7 +193,12 @@ impl Read<'_> {
         printer::report_outages(engine);
         let (mut printed, mut seen, mut left) = (Ok(()), 0, self.left());
         let mut readable: BTreeSet<_> = ends.keys().cloned().collect();
+        let mut registry = engine.registry();
         engine.tail(&self.source, ends, cancel, |live| {
+            if let Some(failure) = registry.and_then(Registry::last_failure) {
+                notice(format_args!("Some records are not decoded: {failure}"));
+                registry = None;
+            }
             match live {
                 Live::Records { mut records, scanned, .. } => {
                     // `--from` may lie beyond what the topic held at the start.
