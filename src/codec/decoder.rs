@@ -4,11 +4,10 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::absent::{msgpack, numbers, protobuf};
 use super::framing::id_header;
 use super::{
     Body, Decoded, Format, Frame, Framing, LocalSchema, Part, Problem, SchemaId, Schemas, Wanted, detect,
-    utf8, without_mark,
+    msgpack, numbers, protobuf, utf8, without_mark,
 };
 use crate::json;
 use crate::record::RecordRef;
@@ -186,7 +185,7 @@ impl Decoder {
             }
             (Format::Avro, _) => Err("it needs a schema, from a registry or a file".into()),
             (Format::Protobuf, _) => {
-                protobuf::numbered::decode(frame.map_or(bytes, |frame| frame.message_bytes()), out)
+                protobuf::decode_raw(frame.map_or(bytes, |frame| frame.message_bytes()), out)
             }
             (Format::Msgpack, _) => msgpack::decode(bytes, out),
             (Format::Int32, _) => numbers::decode_int32(bytes, out),

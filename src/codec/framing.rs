@@ -33,7 +33,7 @@ impl SchemaId {
     }
 
     /// The magic byte, the id, and the path to a Protobuf message if there is one.
-    pub(super) fn to_bytes(self, indexes: Option<&[i32]>) -> Vec<u8> {
+    pub(super) fn to_bytes(self, indexes: Option<&[usize]>) -> Vec<u8> {
         let mut bytes = match self {
             Self::Number(id) => [&[0][..], &id.to_be_bytes()].concat(),
             Self::Guid(id) => [&[1][..], id.as_bytes()].concat(),
@@ -42,8 +42,8 @@ impl SchemaId {
             None => {}
             Some([0]) => bytes.push(0),
             Some(path) => {
-                for &number in [path.len() as i32].iter().chain(path) {
-                    put_varint(&mut bytes, number.into());
+                for &number in [path.len()].iter().chain(path) {
+                    put_varint(&mut bytes, number as i64);
                 }
             }
         }
@@ -104,10 +104,9 @@ impl<'a> Frame<'a> {
     }
 
     /// For Protobuf: the path to the message in its file, and the message's bytes.
-    pub fn message(&self) -> Result<(Vec<i32>, &'a [u8]), String> {
+    pub fn message(&self) -> Result<(Vec<usize>, &'a [u8]), String> {
         let (path, body) = self.signed_path().ok_or("the Protobuf message indexes are malformed")?;
-        let indexes: Option<_> =
-            path.iter().map(|&index| i32::try_from(index).ok().filter(|&index| index >= 0)).collect();
+        let indexes: Option<_> = path.iter().map(|&index| usize::try_from(index).ok()).collect();
         Ok((indexes.ok_or_else(|| format!("no message has the indexes {path:?}"))?, body))
     }
 
@@ -139,7 +138,7 @@ pub(super) fn id_header<'a>(record: &RecordRef<'a>, part: Part) -> Option<&'a [u
 mod tests {
     use super::*;
 
-    fn path(indexes: &[u8]) -> Result<Vec<i32>, String> {
+    fn path(indexes: &[u8]) -> Result<Vec<usize>, String> {
         let bytes = [b"\0\0\0\0\x07", indexes].concat();
         Frame::of_prefixed(&bytes).unwrap().message().map(|(path, _)| path)
     }

@@ -1,6 +1,5 @@
 //! From a record's bytes to something that can be read: JSON, text or plain bytes.
 
-pub mod absent;
 pub mod avro;
 mod decoder;
 mod display;

@@ -1,7 +1,6 @@
 //! A schema of any kind, and where a decoder gets one.
 
-use super::absent::{json_schema, protobuf};
-use super::{FieldError, Frame, Framing, Part, SchemaId, avro};
+use super::{FieldError, Frame, Framing, Part, SchemaId, avro, json_schema, protobuf};
 use crate::text;
 
 /// How much of an undecodable message's fields its reason shows.
@@ -68,7 +67,7 @@ impl Schema {
 /// Adds a message's numbered fields to the reason that it did not decode, if it has any.
 fn with_fields(why: String, body: &[u8]) -> String {
     let mut fields = Vec::new();
-    match protobuf::numbered::decode(body, &mut fields) {
+    match protobuf::decode_raw(body, &mut fields) {
         Ok(()) => {
             format!("{why}; by number: {}", text::truncate(&String::from_utf8_lossy(&fields), DUMP_CELLS))
         }
@@ -166,7 +165,7 @@ pub enum MessageChoice {
     #[default]
     First,
     Named(String),
-    At(Vec<i32>),
+    At(Vec<usize>),
 }
 
 impl Encoder {

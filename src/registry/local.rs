@@ -4,8 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use crate::codec::absent::protobuf;
-use crate::codec::{BYTE_ORDER_MARK, LocalSchema, avro};
+use crate::codec::{BYTE_ORDER_MARK, LocalSchema, avro, protobuf};
 
 const LARGEST_FILE: u64 = 16 << 20;
 /// An error names no more messages than this.
