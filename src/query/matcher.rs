@@ -16,13 +16,34 @@ use crate::record::RecordRef;
 pub struct Matcher {
     expr: Expr,
     tester: Tester,
+    /// Text that every match holds.
+    required: Option<Needle>,
 }
 
 impl Matcher {
     pub(super) fn new(expr: Expr, decoder: Decoder) -> Self {
         let narrow = |decoder: Decoder, part| decoder.needing_only(part, tested_fields(&expr, part));
         let decoder = [Part::Key, Part::Value].into_iter().fold(decoder, narrow);
-        Self { expr, tester: Tester::new(decoder) }
+        let terms = if let Expr::All(terms) = &expr { terms } else { std::slice::from_ref(&expr) };
+        let required = terms.iter().find_map(|term| match term {
+            // A pattern's anchors would mean something else in a longer stretch.
+            Expr::Is(Condition::Text(needle)) if !matches!(needle, Needle::Pattern(_)) => {
+                Some(needle.clone())
+            }
+            _ => None,
+        });
+        Self { expr, tester: Tester::new(decoder), required }
+    }
+
+    /// Whether `bytes`, which contain the record's key, value and headers, show that it cannot match.
+    /// One search of them takes half the time of a search of each part.
+    #[inline]
+    pub fn rules_out(&self, record: &RecordRef<'_>, bytes: &[u8]) -> bool {
+        let is_verbatim = |part| self.tester.decoder.is_verbatim(record, part);
+        self.required.as_ref().is_some_and(|needle| !needle.is_in(bytes))
+            && !has_escapes(bytes)
+            && is_verbatim(Part::Value)
+            && is_verbatim(Part::Key)
     }
 
     #[inline]

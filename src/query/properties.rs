@@ -212,6 +212,9 @@ fn the_matcher_agrees_with_the_reference_and_stays_within_the_limits() {
             let is_match = matcher.matches(&record);
             let value = record.value.map(String::from_utf8_lossy);
             assert_eq!(is_match, reference(&record), "{source} on {value:?}");
+            let parts =
+                [record.key.unwrap_or_default(), record.value.unwrap_or_default(), record.headers.haystack()];
+            assert!(!(is_match && matcher.rules_out(&record, &parts.concat())), "{source} on {record:?}");
             let is_within = limits.allows(record.partition)
                 && limits.offsets.contains(&record.offset)
                 && limits.not_before <= record.timestamp

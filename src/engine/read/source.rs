@@ -89,6 +89,12 @@ impl Sieve {
         self.matcher.as_mut()?.take_problem()
     }
 
+    /// As [`Matcher::rules_out`].
+    #[inline]
+    pub fn rules_out(&self, record: &RecordRef, bytes: &[u8]) -> bool {
+        self.matcher.as_ref().is_some_and(|matcher| matcher.rules_out(record, bytes))
+    }
+
     #[inline]
     pub fn passes(&mut self, record: &RecordRef) -> bool {
         self.times.as_ref().is_none_or(|times| record.timestamp.is_some_and(|time| times.contains(&time)))

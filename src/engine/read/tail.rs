@@ -179,7 +179,7 @@ impl Tail<'_> {
                 let feed = &mut self.feeds[tag];
                 match fetched {
                     _ if !feed.running => {}
-                    Fetched::Record(record) => {
+                    Fetched::Record(record, _) => {
                         (feed.cursor, feed.failure) = (record.offset + 1, None);
                         scanned += 1;
                         if passes(&record) {

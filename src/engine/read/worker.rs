@@ -60,14 +60,20 @@ impl<T: Default + Send> Task<T> {
     }
 
     #[inline]
-    fn read<C>(&mut self, record: &RecordRef, scan: &Scan<T>, sieve: &mut Sieve, collector: &mut C)
-    where
+    fn read<C>(
+        &mut self,
+        record: &RecordRef,
+        stretch: Option<&[u8]>,
+        scan: &Scan<T>,
+        sieve: &mut Sieve,
+        collector: &mut C,
+    ) where
         C: Collector<Output = T>,
     {
         if record.offset < self.piece.span.end || !self.reach(record.offset, scan) {
             return;
         }
-        let matched = sieve.passes(record);
+        let matched = !stretch.is_some_and(|bytes| sieve.rules_out(record, bytes)) && sieve.passes(record);
         if let Some(problem) = sieve.take_problem() {
             self.piece.undecoded += 1;
             self.piece.unresolved += u64::from(matches!(problem, Problem::Unavailable(_)));
@@ -192,7 +198,7 @@ impl<'a, C: Collector> Worker<'a, C> {
         let mut heard = 0 < reader.poll(POLL, |lane, fetched| {
             let Some(task) = tasks.get_mut(&lane).filter(|task| task.stop.is_none()) else { return };
             match fetched {
-                Fetched::Record(record) => task.read(&record, scan, sieve, collector),
+                Fetched::Record(record, stretch) => task.read(&record, stretch, scan, sieve, collector),
                 Fetched::End(offset) => _ = task.reach(offset, scan),
                 Fetched::Failed(failure) => task.stop = Some(Stop::Failed(failure)),
             }

@@ -10,6 +10,9 @@ use rdkafka::bindings as rd;
 
 use crate::record::{Headers, Partition, RecordRef};
 
+/// The bytes of a 32-bit varint.
+const LONGEST_LENGTH: usize = 5;
+
 /// The start of `rd_kafka_msg_t` in librdkafka 2.16, as a consumer fills it.
 #[repr(C)]
 struct Private {
@@ -47,5 +50,24 @@ pub unsafe fn record(message: *const rd::rd_kafka_message_t, partition: &Partiti
             value: bytes(message.public.payload, message.public.len),
             headers: Headers::from_block(block.unwrap_or_default()),
         }
+    }
+}
+
+/// The key, the value and the headers as the one stretch of bytes that they are in a batch.
+///
+/// # Safety
+/// As for [`record`].
+#[inline]
+pub unsafe fn stretch<'a>(message: *const rd::rd_kafka_message_t) -> Option<&'a [u8]> {
+    // SAFETY: the parts lie in one buffer in this order, with only the value's length between them.
+    unsafe {
+        let Private { public, header_block, header_block_length, .. } = &*message.cast::<Private>();
+        let start = if public.key.is_null() { public.payload } else { public.key };
+        if start.is_null() || header_block.is_null() {
+            return None;
+        }
+        let length = header_block.addr().checked_sub(start.addr())?;
+        let in_one_piece = length <= public.key_len + public.len + LONGEST_LENGTH;
+        in_one_piece.then(|| std::slice::from_raw_parts(start.cast(), length + *header_block_length as usize))
     }
 }

@@ -21,7 +21,8 @@ use crate::record::{Partition, RecordRef};
 const BATCH: usize = 512;
 
 pub enum Fetched<'a> {
-    Record(RecordRef<'a>),
+    /// With bytes that contain its key, value and headers, where those are in one piece.
+    Record(RecordRef<'a>, Option<&'a [u8]>),
     /// The partition has nothing more to read, up to this offset.
     End(i64),
     /// The partition will not get further unless it is started again.
@@ -118,7 +119,8 @@ impl Reader {
                 }
                 let Some((partition, tag)) = started else { continue };
                 if public.err == rd::rd_kafka_resp_err_t::RD_KAFKA_RESP_ERR_NO_ERROR {
-                    visit(*tag, Fetched::Record(message::record(message.get(), partition)));
+                    let record = message::record(message.get(), partition);
+                    visit(*tag, Fetched::Record(record, message::stretch(message.get())));
                 } else {
                     let detail = string(rd::rd_kafka_message_errstr(public));
                     visit(*tag, signal(public.err.into(), &detail, partition, public.offset));
