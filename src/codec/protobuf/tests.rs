@@ -234,3 +234,34 @@ fn damaged_bytes_fail_or_encode_back() {
         }
     }
 }
+
+#[test]
+fn the_vectors_encode_back_to_the_same_bytes() {
+    use base64::Engine;
+    let parsed = |json: &str| serde_json::from_str::<serde_json::Value>(json).unwrap();
+    let vectors = parsed(include_str!("../../../tests/vectors/vectors.json"));
+    let text = |subject: &str| {
+        let found =
+            vectors["registry"].as_array().unwrap().iter().find(|schema| schema["subject"] == subject);
+        found.unwrap()["schema"].as_str().unwrap()
+    };
+    let schema =
+        Schema::parse(text("events-value"), &[("money.proto".into(), text("money.proto").into())]).unwrap();
+    let bytes =
+        |text: &serde_json::Value| base64::prelude::BASE64_STANDARD.decode(text.as_str().unwrap()).unwrap();
+    let records = vectors["records"].as_array().unwrap().iter().filter(|record| record["topic"] == "events");
+    assert_eq!(records.clone().count(), 13);
+    for record in records {
+        let value = bytes(&record["value_base64"]);
+        let framed = match record["headers"].get(0) {
+            Some(header) => [&bytes(&header[1])[17..], &value[..]].concat(),
+            None => value[5..].to_vec(),
+        };
+        let (path, body) = framed[1..].split_at(usize::from(framed[0] / 2));
+        let indexes: Vec<_> = path.iter().map(|zigzag| usize::from(zigzag / 2)).collect();
+        let message = schema.message(&indexes).unwrap();
+        let json = shown(&message, body).unwrap();
+        assert_eq!(parsed(&json), record["expected"]);
+        assert_eq!(message.encode(&json).unwrap(), body, "{json}");
+    }
+}
