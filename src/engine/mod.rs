@@ -4,6 +4,7 @@
 //! the only way to get one.
 
 pub mod doctor;
+mod export;
 pub mod lag;
 pub mod offsets;
 mod pool;
@@ -24,6 +25,7 @@ pub use crate::kafka::{
     PerPartition, Receipt, Sender, TopicInfo, check_producer,
 };
 use crate::registry::Registry;
+pub use export::{ExportFile, Exported};
 use pool::Pool;
 pub use read::*;
 pub use topics::{is_glob, topic_glob};

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail, ensure};
 
@@ -63,6 +64,9 @@ pub struct Args {
     /// Go on printing new records; alone, it starts with the last 10
     #[arg(short, long, conflicts_with = "to")]
     pub follow: bool,
+    /// Write to this file, which appears only once it is whole
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["follow", "count"])]
+    pub file: Option<PathBuf>,
     #[command(flatten)]
     formats: Formats,
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod columns;
+mod file;
 mod formats;
 mod meter;
 mod pipe;
@@ -21,8 +22,8 @@ use self::printer::Printer;
 use super::console::notice;
 use super::{Context, Exit};
 use crate::engine::{
-    Control, Coverage, Cursors, Direction, Edge, Ending, FailureKind, Live, PageSize, Plan, Progress, Source,
-    Step,
+    Control, Coverage, Cursors, Direction, Edge, Ending, ExportFile, FailureKind, Live, PageSize, Plan,
+    Progress, Source, Step,
 };
 use crate::record::Record;
 use crate::registry::Registry;
@@ -35,6 +36,14 @@ const LAST_HELD_BYTES: usize = 32 << 20;
 const GAPS_NAMED: usize = 20;
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
+    match &args.file {
+        Some(path) => file::export(path, context, |file| print(args, context, Some(file))),
+        None => Ok(print(args, context, None)?.0),
+    }
+}
+
+/// Also returns the number of matches.
+fn print(args: &Args, context: &Context, file: Option<&ExportFile>) -> Result<(Exit, u64)> {
     let (source, layout) = (args.source(context)?, args.layout(context.output)?);
     let ((pass, limit), (from, to)) = (args.pass()?, args.span(context)?);
     let plan = context.engine.plan(&source, &Edge::At(from), &Edge::At(to), &context.cancel)?;
@@ -45,14 +54,17 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         ));
     }
     let ends = plan.ends();
-    let (printer, pipe) = (Printer::new(context, layout, &source.decoder), Pipe::watch(&context.cancel));
+    let (printer, pipe) = match file {
+        Some(_) => (Printer::to(file, context, layout, &source.decoder), Pipe::default()),
+        None => (Printer::new(context, layout, &source.decoder), Pipe::watch(&context.cancel)),
+    };
     let mut read = Read { context, source, printer, pipe, limit, matches: 0, gaps: 0 };
     if pass != Pass::Count {
         read.printer.begin()?;
     }
     let coverage = match pass {
-        _ if limit == 0 => return Ok(Exit::Done),
-        Pass::Last(0) if !args.follow => return Ok(Exit::Done),
+        _ if limit == 0 => return Ok((Exit::Done, 0)),
+        Pass::Last(0) if !args.follow => return Ok((Exit::Done, 0)),
         Pass::Last(0) => None,
         Pass::Last(wanted) => Some(read.last(&plan, wanted)?),
         Pass::Count => Some(read.count(&plan)?),
@@ -71,20 +83,21 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     if let Some(failure) = &registry_failure {
         notice(format_args!("Incomplete: {failure}"));
     }
-    Ok(if !is_complete || read.gaps > 0 || registry_failure.is_some() {
+    let exit = if !is_complete || read.gaps > 0 || registry_failure.is_some() {
         Exit::Incomplete
     } else if read.matches == 0 && !read.source.query.is_empty() {
         Exit::Negative
     } else {
         Exit::Done
-    })
+    };
+    Ok((exit, read.matches))
 }
 
 /// One run.
 struct Read<'a> {
     context: &'a Context,
     source: Source,
-    printer: Printer,
+    printer: Printer<'a>,
     pipe: Pipe,
     /// The most matches to print.
     limit: usize,

@@ -5,6 +5,7 @@ use std::io;
 use crate::engine::Cancel;
 
 /// A quiet topic or a long search writes nothing, and so would never learn that `head` is done.
+#[derive(Default)]
 pub struct Pipe {
     closed: Cancel,
 }

@@ -9,11 +9,13 @@ use crate::cli::Context;
 use crate::cli::console::{Console, notice};
 use crate::codec::Decoder;
 use crate::engine::render::{Dialect, Layout, Renderer, Table};
-use crate::engine::{Engine, Link};
+use crate::engine::{Engine, ExportFile, Link};
 use crate::record::{Record, RecordRef};
 use crate::text::counted;
 
-pub struct Printer {
+pub struct Printer<'a> {
+    /// Takes the place of stdout.
+    file: Option<&'a ExportFile>,
     pub meter: Meter,
     console: Console,
     renderer: Renderer,
@@ -23,10 +25,14 @@ pub struct Printer {
     problems: Mutex<(i64, String)>,
 }
 
-impl Printer {
+impl<'a> Printer<'a> {
     pub fn new(context: &Context, layout: Layout, decoder: &Decoder) -> Self {
+        Self::to(None, context, layout, decoder)
+    }
+
+    pub fn to(file: Option<&'a ExportFile>, context: &Context, layout: Layout, decoder: &Decoder) -> Self {
         let console = context.console;
-        let for_terminal = console.is_terminal;
+        let for_terminal = console.is_terminal && file.is_none();
         let columns = match &layout {
             Layout::Text if for_terminal => Some(Columns::of_records(console)),
             Layout::Table(table @ Table { dialect: Dialect::Text, .. }) if for_terminal => {
@@ -35,6 +41,7 @@ impl Printer {
             _ => None,
         };
         Self {
+            file,
             meter: Meter::new(),
             console,
             renderer: Renderer {
@@ -50,10 +57,7 @@ impl Printer {
 
     /// Prints what comes before the records, even if there are none.
     pub fn begin(&self) -> Result<()> {
-        match &self.renderer.layout {
-            Layout::Table(table @ Table { dialect: Dialect::Csv, .. }) => self.write(&table.titles()),
-            _ => Ok(()),
-        }
+        self.write(&self.renderer.heading())
     }
 
     /// Runs on any thread.
@@ -69,6 +73,9 @@ impl Printer {
 
     /// Prints whole rendered records.
     pub fn write(&self, lines: &[u8]) -> Result<()> {
+        if let Some(file) = self.file {
+            return Ok(file.write(lines)?);
+        }
         self.meter.make_way(lines, || match &self.columns {
             Some(columns) => {
                 self.console.write(columns.lock().arrange(&String::from_utf8_lossy(lines)).as_bytes())

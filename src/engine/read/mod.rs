@@ -7,6 +7,7 @@
 //! [`Engine::fold`]: super::Engine::fold
 //! [`Engine::dump`]: super::Engine::dump
 
+mod chosen;
 mod lanes;
 mod merge;
 mod plan;
@@ -17,6 +18,7 @@ mod source;
 mod tail;
 mod worker;
 
+pub use chosen::Chosen;
 pub use lanes::Direction;
 pub use merge::{Merge, PageSize, Step};
 pub use plan::{Cursors, Edge, Plan, Range};

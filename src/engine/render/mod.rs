@@ -41,6 +41,14 @@ pub struct Renderer {
 }
 
 impl Renderer {
+    /// What comes before the records, even if there are none.
+    pub fn heading(&self) -> Vec<u8> {
+        match &self.layout {
+            Layout::Table(table @ Table { dialect: Dialect::Csv, .. }) => table.titles(),
+            _ => Vec::new(),
+        }
+    }
+
     /// Appends one record. Returns why a part of it did not decode, if so.
     pub fn write(&self, record: &RecordRef<'_>, out: &mut Vec<u8>) -> Option<String> {
         let start = out.len();
