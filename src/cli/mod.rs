@@ -6,6 +6,7 @@
 mod cluster;
 mod confirm;
 mod console;
+mod consume;
 mod doctor;
 mod group;
 mod lag;
@@ -45,7 +46,7 @@ struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     start: Start,
-    /// How to print; json is one object a line, and value, exact and csv are for `read`
+    /// How to print; json is one object a line, and value, exact and csv are for records
     #[arg(short, long, global = true, value_name = "FORMAT", default_value = "text", display_order = 100)]
     output: Output,
     /// Only show what would be written
@@ -78,6 +79,8 @@ enum Command {
     Topic(topic::Command),
     /// Print records; never joins a group or commits
     Read(Box<read::Args>),
+    /// Print records as a member of a consumer group, and commit what is printed
+    Consume(Box<consume::Args>),
     /// Send records and print their receipts
     Send(Box<send::Args>),
     /// Show how far behind consumer groups are, in records and in time
@@ -149,7 +152,8 @@ fn dispatch(explore: impl FnOnce(Opened, Start) -> Result<()>) -> Result<Exit> {
         cluster::refuse_split_setting(std::env::args_os())?;
         error.exit() as Result<_>
     })?;
-    let Cli { command, start, output, dry_run, yes, cluster } = Cli::from_arg_matches(&matches)?;
+    let Cli { command, start, output, dry_run, yes, mut cluster } = Cli::from_arg_matches(&matches)?;
+    cluster.joins_group = matches!(command, Some(Command::Consume(_)));
     let clock = Clock::system();
     let open = |read_only| cluster.open(cluster::settings(&matches)?, read_only);
 
@@ -166,8 +170,9 @@ fn dispatch(explore: impl FnOnce(Opened, Start) -> Result<()>) -> Result<Exit> {
         "-t and -q before a command belong to the explorer; try `ottla read TOPIC -q QUERY`"
     );
     ensure!(
-        matches!(output, Output::Text | Output::Json) || matches!(command, Command::Read(_)),
-        "-o value, exact and csv are only for `ottla read`; choose text or json"
+        matches!(output, Output::Text | Output::Json)
+            || matches!(command, Command::Read(_) | Command::Consume(_)),
+        "-o value, exact and csv are only for `ottla read` and `ottla consume`; choose text or json"
     );
     if let Command::Cluster(command) = command {
         return cluster::saved::run(
@@ -192,6 +197,7 @@ fn dispatch(explore: impl FnOnce(Opened, Start) -> Result<()>) -> Result<Exit> {
         Command::Topics(args) => topics::run(&args, &context),
         Command::Topic(command) => topic::run(command, &context),
         Command::Read(args) => read::run(&args, &context),
+        Command::Consume(args) => consume::run(&args, &context),
         Command::Send(args) => send::run(&args, &context),
         Command::Lag(args) => lag::run(&args, &context),
         Command::Group(command) => group::run(command, &context),

@@ -52,6 +52,22 @@ pub struct Application {
     pub group: Option<String>,
     /// Its `auto.offset.reset`.
     pub offset_reset: Option<String>,
+    /// Its `group.protocol`.
+    pub protocol: Option<String>,
+    /// Its `partition.assignment.strategy`.
+    pub assignors: Option<String>,
+}
+
+impl Application {
+    /// The settings that only a group member uses.
+    pub const SETTINGS: [&str; 6] = [
+        "topic",
+        "topics",
+        "group.id",
+        "auto.offset.reset",
+        "group.protocol",
+        "partition.assignment.strategy",
+    ];
 }
 
 impl Connection {

@@ -3,6 +3,7 @@
 //! Looking changes nothing. Whatever writes is a method of [`Writer`], and [`Engine::writer`] is
 //! the only way to get one.
 
+pub mod consume;
 pub mod doctor;
 mod export;
 pub mod lag;

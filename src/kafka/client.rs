@@ -13,7 +13,8 @@ use tokio::sync::watch;
 use super::health::{Health, Listener};
 use super::sign_in::{self, TokenFeed};
 use super::{
-    Admin, Cancel, CancelOnDrop, Failure, FailureKind, Fetch, Isolation, Link, Producer, Reader, settings,
+    Admin, Cancel, CancelOnDrop, Failure, FailureKind, Fetch, GroupMember, Isolation, Link, Producer, Reader,
+    settings,
 };
 use crate::auth::Tokens;
 use crate::config::Connection;
@@ -56,6 +57,12 @@ impl Cluster {
 
     pub fn producer(&self) -> Result<Producer, Failure> {
         Producer::new(&settings::producer(&self.connection)?, self.listener(), self.tokens.clone())
+    }
+
+    /// It has not joined yet. If `is_strict`, a commit outside the log is an error.
+    pub fn group_member(&self, group: &str, is_strict: bool) -> Result<GroupMember, Failure> {
+        let config = settings::member(&self.connection, group, is_strict);
+        GroupMember::new(&config, self.listener(), self.tokens.clone())
     }
 
     fn consumer(&self, fetch: Fetch, isolation: Isolation) -> Result<Consumer, Failure> {

@@ -1,7 +1,7 @@
 //! The only user of rdkafka. Every call blocks, and every failure is put in words for users.
 //!
 //! A [`Cluster`] makes the clients: an [`Admin`] for questions and changes, [`Reader`]s that fetch
-//! without a group, and a [`Producer`].
+//! without a group, a [`GroupMember`], and a [`Producer`].
 
 mod admin;
 mod cancel;
@@ -11,6 +11,7 @@ mod failure;
 mod fault;
 mod ffi;
 mod health;
+mod member;
 mod producer;
 mod settings;
 mod sign_in;
@@ -25,5 +26,6 @@ pub use ffi::mock;
 pub use ffi::reader::{Fetched, Reader};
 pub use ffi::topics::NewTopic;
 pub use health::Link;
+pub use member::{Commit, GroupMember, MEMBER_MARK, Offsets, Pause, Rebalance};
 pub use producer::{Outcomes, Producer, Receipt, Sender};
 pub use settings::{Fetch, Isolation, check_producer};

@@ -118,6 +118,30 @@ pub(super) fn reader(connection: &Connection, fetch: Fetch, isolation: Isolation
     settings.into_config()
 }
 
+/// A reader's settings, in a group. It never has an instance id, which would evict its owner.
+pub(super) fn member(connection: &Connection, group: &str, is_strict: bool) -> ClientConfig {
+    let mut config = reader(connection, Fetch::Waiting, Isolation::Committed);
+    config.set("group.id", group).set("enable.partition.eof", "false");
+    // This applies only once a position has left the log, and `latest` would skip what is still there.
+    config.set("auto.offset.reset", if is_strict { "error" } else { "earliest" });
+    if !connection.properties.contains_key("client.id") {
+        config.set("client.id", super::MEMBER_MARK);
+    }
+    let application = &connection.application;
+    let protocol = application.protocol.as_deref().unwrap_or("classic").trim().to_lowercase();
+    if protocol == "classic" {
+        // A killed member holds its partitions for the whole session.
+        config.set("session.timeout.ms", "10000").set("heartbeat.interval.ms", "1000");
+        // Members must share an assignor, and librdkafka cannot offer this one beside the others.
+        let assignors = application.assignors.as_deref().unwrap_or_default().to_lowercase();
+        if assignors.contains("cooperative") {
+            config.set("partition.assignment.strategy", "cooperative-sticky");
+        }
+    }
+    config.set("group.protocol", protocol);
+    config
+}
+
 pub(super) fn producer(connection: &Connection) -> Result<ClientConfig, Failure> {
     let mut settings = Settings::new(connection);
     settings.default("partitioner", "murmur2_random");

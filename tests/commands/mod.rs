@@ -1,6 +1,7 @@
 //! The commands, run as a user runs them and checked against Kafka's Java client and kcat.
 
 mod clusters;
+mod consume;
 mod export;
 mod follow;
 mod harm;

@@ -26,6 +26,7 @@ const WRITING: &[(&str, &str)] = &[
     ("send", "TOPIC -k key --tombstone"),
     ("send", "TOPIC --input lines"),
     ("send", "NEW --create value"),
+    ("consume", "TOPIC --group GROUP -n 1"),
     ("topic create", "NEW"),
     ("group reset", "GROUP --to end"),
     ("group skip", "GROUP TOPIC-0@1"),

@@ -15,10 +15,10 @@ fn enclosing<'a>(header: &str, code: &'a str, at: usize) -> &'a str {
     pattern(header).captures_iter(&code[..at]).last().map_or("", |found| found.get(1).unwrap().as_str())
 }
 
-/// The functions of `kafka` that make a request which is not a list or a description, and the one
-/// that makes a producer.
+/// The functions of `kafka` that make a request which is not a list or a description, and those
+/// that make a producer or a group member.
 fn mutators() -> BTreeSet<String> {
-    let mut names = BTreeSet::from(["producer".to_owned()]);
+    let mut names = BTreeSet::from(["producer".to_owned(), "group_member".to_owned()]);
     for (_, code) in sources().iter().filter(|(path, _)| path.starts_with("kafka/")) {
         assert!(
             !code.contains("rdkafka::admin"),

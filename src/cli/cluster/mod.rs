@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Arg, ArgAction, ArgMatches};
 
 use super::console::notice;
+use crate::config::Application;
 use crate::config::clusters::{Choice, Chosen};
 use crate::config::store::Store;
 use crate::demo::Demo;
@@ -46,6 +47,9 @@ pub struct Args {
     /// How long to wait for a silent broker [default: 10s]
     #[arg(long, global = true, value_name = "DURATION", value_parser = parse_timeout)]
     timeout: Option<Duration>,
+    /// The command uses the settings of a group member, which the others ignore.
+    #[arg(skip)]
+    pub joins_group: bool,
 }
 
 /// The cluster that the options chose, and what of them also holds for any other.
@@ -68,7 +72,9 @@ impl Args {
                 self.choice(settings).resolve(&Store::from_environment(), |name| std::env::var(name).ok())?
             }
         };
-        connection.notices.iter().for_each(notice);
+        let is_used = |name: &str| self.joins_group && Application::SETTINGS.contains(&name);
+        let is_true = |line: &&String| !line.split(' ').next().is_some_and(is_used);
+        connection.notices.iter().filter(is_true).for_each(notice);
         let (read_only, timeout) = (self.read_only || read_only, self.timeout);
         connection.read_only |= read_only;
         connection.timeout = timeout.unwrap_or(connection.timeout);

@@ -6,11 +6,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail, ensure};
 
-use super::formats::Formats;
+use super::printing::Printing;
 use crate::cli::{Context, Output, parse_query};
-use crate::engine::render::{Dialect, Layout, Table, Template};
+use crate::engine::render::Layout;
 use crate::engine::{Direction, Isolation, Source};
-use crate::query::Field;
 use crate::time::Point;
 
 /// How many records `--follow` starts with.
@@ -52,12 +51,6 @@ pub struct Args {
     /// Also show records of aborted and open transactions
     #[arg(long)]
     uncommitted: bool,
-    /// Print by a template as kcat does, such as '%p@%o %k %s\n'
-    #[arg(long, value_name = "TEMPLATE", allow_hyphen_values = true, conflicts_with = "columns")]
-    format: Option<Template>,
-    /// Print these fields as text, json or csv, such as key,.amount,header.trace-id
-    #[arg(long, value_name = "FIELD,…")]
-    columns: Vec<String>,
     /// Print only the number of matches
     #[arg(long, conflicts_with_all = ["last", "follow", "limit", "sort", "format", "columns"])]
     count: bool,
@@ -68,7 +61,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["follow", "count"])]
     pub file: Option<PathBuf>,
     #[command(flatten)]
-    formats: Formats,
+    printing: Printing,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -102,7 +95,7 @@ impl Args {
         Ok(Source {
             topics: self.topics.clone(),
             query: parse_query(self.query.as_deref(), &context.clock)?,
-            decoder: self.formats.apply(context.engine.decoder())?,
+            decoder: self.printing.decoder(context)?,
             partitions: (!partitions.is_empty()).then_some(partitions),
             isolation: if self.uncommitted { Isolation::Uncommitted } else { Isolation::Committed },
             key_home: None,
@@ -131,39 +124,7 @@ impl Args {
     }
 
     pub fn layout(&self, output: Output) -> Result<Layout> {
-        if let Some(template) = &self.format {
-            ensure!(output == Output::Text, "--format and -o each say how to print; choose one");
-            return Ok(Layout::Template(template.clone()));
-        }
-        ensure!(
-            output != Output::Exact || self.query.is_some() || !self.formats.chooses_any(),
-            "-o exact never decodes, so a format or a schema would do nothing"
-        );
-        let fields = self.fields()?;
-        let dialect = match (output, fields.is_empty()) {
-            (Output::Text, true) => return Ok(Layout::Text),
-            (Output::Json, true) => return Ok(Layout::Json),
-            (Output::Value, true) => return Ok(Layout::Value),
-            (Output::Exact, true) => return Ok(Layout::Exact),
-            (Output::Csv, true) => return Ok(Layout::Table(Table::csv())),
-            (Output::Text, false) => Dialect::Text,
-            (Output::Json, false) => Dialect::Json,
-            (Output::Csv, false) => Dialect::Csv,
-            (Output::Value | Output::Exact, false) => bail!("--columns needs -o text, json or csv"),
-        };
-        Ok(Layout::Table(Table { dialect, fields }))
-    }
-
-    fn fields(&self) -> Result<Vec<Field>> {
-        let mut fields = Vec::new();
-        for list in &self.columns {
-            fields.extend(Field::parse_list(list).context("--columns")?);
-        }
-        let mut titles = BTreeSet::new();
-        if let Some(title) = fields.iter().map(Field::title).find(|&title| !titles.insert(title)) {
-            bail!("--columns: two would be called {title}; a field of the value can be value.{title}");
-        }
-        Ok(fields)
+        self.printing.layout(output, self.query.is_some())
     }
 
     pub fn span(&self, context: &Context) -> Result<(Point, Point)> {

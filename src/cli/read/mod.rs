@@ -7,6 +7,7 @@ mod formats;
 mod meter;
 mod pipe;
 mod printer;
+mod printing;
 
 use std::collections::BTreeSet;
 use std::io;
@@ -17,8 +18,9 @@ use parking_lot::Mutex;
 
 use self::args::Pass;
 pub use self::args::{Args, parse_partitions};
-use self::pipe::Pipe;
-use self::printer::Printer;
+pub(super) use self::pipe::Pipe;
+pub(super) use self::printer::{Printer, report_outages};
+pub use self::printing::Printing;
 use super::console::notice;
 use super::{Context, Exit};
 use crate::engine::{
@@ -203,7 +205,7 @@ impl Read<'_> {
 
     fn follow(&mut self, ends: Cursors, from: Point) -> Result<()> {
         let Context { engine, cancel, .. } = self.context;
-        printer::report_outages(engine);
+        report_outages(engine);
         let (mut printed, mut seen, mut left) = (Ok(()), 0, self.left());
         let mut readable: BTreeSet<_> = ends.keys().cloned().collect();
         let mut registry = engine.registry();

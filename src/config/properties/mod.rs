@@ -176,6 +176,8 @@ fn application(sheet: &mut Sheet) -> Application {
         topics: list(&topics).map(str::to_owned).collect(),
         group: value("group.id"),
         offset_reset: value("auto.offset.reset"),
+        protocol: value("group.protocol"),
+        assignors: value("partition.assignment.strategy"),
     };
     if !application.topics.is_empty() {
         sheet.forget(|it| !it.is_given() && matches!(it.name.as_str(), "topic" | "topics"));

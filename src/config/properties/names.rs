@@ -87,7 +87,7 @@ const NAMES: &[(Kind, &str)] = &[
          sasl.kerberos.min.time.before.relogin",
     ),
     (
-        Kind::Ignored("Ottla joins no group and commits nothing as it reads"),
+        Kind::Ignored("only `ottla consume` joins a group, and it commits in its own way"),
         "group.id group.instance.id group.protocol group.protocol.type group.remote.assignor \
          enable.auto.commit enable.auto.offset.store auto.commit.interval.ms partition.assignment.strategy \
          session.timeout.ms heartbeat.interval.ms max.poll.interval.ms max.poll.records offset.store.* \

@@ -119,6 +119,45 @@ impl Admin {
         if partitions.is_some_and(<[_]>::is_empty) {
             return vec![Ok(PerPartition::new()); groups.len()];
         }
+        self.ask_commits(groups, partitions, cancel, |list| {
+            // SAFETY: the list is null or live.
+            let offsets = unsafe { partition_offsets(list) };
+            // A negative offset stands for no commit.
+            offsets.into_iter().filter(|(_, offset)| !matches!(offset, Ok(..0))).collect()
+        })
+    }
+
+    /// The partitions on which the group's commit cannot be seen to have `metadata`.
+    pub fn commits_without(
+        &self,
+        metadata: &str,
+        group: &Arc<str>,
+        cancel: &Cancel,
+    ) -> Result<Vec<Partition>, Failure> {
+        // SAFETY: the list is null or live, and each element's metadata has the size that it gives.
+        let read = |list: *const rd::rd_kafka_topic_partition_list_t| unsafe {
+            let has_it = |index: usize| {
+                let element = &*(*list).elems.add(index);
+                element.metadata_size == metadata.len()
+                    && std::slice::from_raw_parts(element.metadata.cast::<u8>(), metadata.len())
+                        == metadata.as_bytes()
+            };
+            (partition_offsets(list).into_iter().enumerate())
+                .filter(|(index, (_, offset))| !matches!(offset, Ok(..0)) && !has_it(*index))
+                .map(|(_, (partition, _))| partition)
+                .collect()
+        };
+        self.ask_commits(std::slice::from_ref(group), None, cancel, read).remove(0)
+    }
+
+    /// `read` gets each group's list of commits, which is null or live.
+    fn ask_commits<T: Clone>(
+        &self,
+        groups: &[Arc<str>],
+        partitions: Option<&[Partition]>,
+        cancel: &Cancel,
+        read: impl Fn(*const rd::rd_kafka_topic_partition_list_t) -> T,
+    ) -> Vec<Result<T, Failure>> {
         let start = |group: &Arc<str>, call: Call| {
             let group = c_string(group)?;
             never_time_out(call);
@@ -141,7 +180,7 @@ impl Admin {
             Ok(())
         };
         let operation = Operation::RD_KAFKA_ADMIN_OP_LISTCONSUMERGROUPOFFSETS;
-        self.call_each(operation, groups, cancel, start, |_, event| commits(event))
+        self.call_each(operation, groups, cancel, start, |_, event| commits(event).map(&read))
     }
 }
 
@@ -221,17 +260,15 @@ unsafe fn member(member: *const rd::rd_kafka_MemberDescription_t) -> Member {
     }
 }
 
-fn commits(event: *mut rd::rd_kafka_event_t) -> Result<PerPartition<i64>, Failure> {
+fn commits(event: *mut rd::rd_kafka_event_t) -> Result<*const rd::rd_kafka_topic_partition_list_t, Failure> {
     // SAFETY: the event is the live result of `ListConsumerGroupOffsets`, and owns all that is read here.
-    let offsets = unsafe {
+    unsafe {
         let result = rd::rd_kafka_event_ListConsumerGroupOffsets_result(event);
         let group =
             only(array(|length| rd::rd_kafka_ListConsumerGroupOffsets_result_groups(result, length)))?;
         check_error(rd::rd_kafka_group_result_error(group))?;
-        partition_offsets(rd::rd_kafka_group_result_partitions(group))
-    };
-    // A negative offset stands for no commit.
-    Ok(offsets.into_iter().filter(|(_, offset)| !matches!(offset, Ok(..0))).collect())
+        Ok(rd::rd_kafka_group_result_partitions(group))
+    }
 }
 
 pub(super) fn only<T: Copy>(groups: &[T]) -> Result<T, Failure> {

@@ -7,6 +7,7 @@
 use std::ffi::{c_int, c_void};
 
 use rdkafka::bindings as rd;
+use rdkafka::message::BorrowedMessage;
 
 use crate::record::{Headers, Partition, RecordRef};
 
@@ -70,4 +71,10 @@ pub unsafe fn stretch<'a>(message: *const rd::rd_kafka_message_t) -> Option<&'a 
         let in_one_piece = length <= public.key_len + public.len + LONGEST_LENGTH;
         in_one_piece.then(|| std::slice::from_raw_parts(start.cast(), length + *header_block_length as usize))
     }
+}
+
+/// For a consumer's message, whose own accessors panic on a header name that is not UTF-8.
+pub fn borrowed<'a>(message: &'a BorrowedMessage, partition: &'a Partition) -> RecordRef<'a> {
+    // SAFETY: a poll gives only fetched messages without an error, and the record borrows this one.
+    unsafe { record(message.ptr(), partition) }
 }

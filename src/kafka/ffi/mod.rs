@@ -6,7 +6,7 @@ mod call;
 mod commit;
 mod configs;
 pub mod groups;
-mod message;
+pub mod message;
 pub mod mock;
 pub mod offsets;
 mod owned;

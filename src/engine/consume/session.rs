@@ -1,0 +1,190 @@
+//! One stay in a group: poll, write out, and only then commit.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use super::ledger::{Ledger, unanswered};
+use super::{Joining, Start};
+use crate::engine::{Cancel, Engine, Failure, FailureKind, Link, Writer};
+use crate::kafka::{GroupMember, Offsets, Pause, Rebalance};
+use crate::record::{Partition, RecordRef};
+
+const GLANCE: Duration = Duration::from_millis(100);
+/// Output is written once there is this much of it, or nothing more has been fetched.
+const BATCH_BYTES: usize = 64 << 10;
+const BATCH_RECORDS: u64 = 4096;
+
+/// Where a member's records and news go.
+pub trait Outlet {
+    fn render(&mut self, record: &RecordRef, out: &mut Vec<u8>);
+    /// Returns whether all of `bytes` were written and flushed. If not, the member leaves.
+    fn write(&mut self, bytes: &[u8]) -> bool;
+    fn tell(&mut self, change: Change);
+}
+
+pub enum Change<'a> {
+    /// The new partitions, with the offsets at which they start, and how many are held in all.
+    Assigned(&'a Offsets, usize),
+    Revoked(&'a [Partition]),
+    /// The group went on without this member.
+    Lost(&'a [Partition]),
+    /// Retention removed this many offsets before the group had read them.
+    Expired(&'a Partition, i64),
+    /// Records of revoked partitions were written but not committed, so their next reader repeats them.
+    Uncommitted(&'a Failure),
+}
+
+pub struct Consumed {
+    pub written: u64,
+    /// What ended it, other than the limit, the outlet or cancelling.
+    pub failure: Option<Failure>,
+    /// The outcome of the last commit.
+    pub commit: Result<(), Failure>,
+}
+
+impl Writer {
+    /// Stays in the group until `limit` records are written, a write fails or `cancel` is set.
+    /// It waits through an outage, but leaving takes little more than the connection's time-out.
+    pub fn consume(
+        &self,
+        joining: &Joining,
+        limit: u64,
+        outlet: &mut impl Outlet,
+        cancel: &Cancel,
+    ) -> Result<Consumed, Failure> {
+        let engine = self.engine();
+        let member = engine.0.cluster.group_member(&joining.group, joining.start == Start::Refuse)?;
+        let (ledger, held, patience) = (Ledger::new(), BTreeSet::new(), engine.connection().timeout);
+        let mut session = Session { engine, joining, member, ledger, held, patience, written: 0, cancel };
+        let failure = session.run(limit, outlet).err().filter(|why| why.kind != FailureKind::Cancelled);
+        let commit = session.ledger.settle(&session.member, patience);
+        Ok(Consumed { written: session.written, failure, commit })
+    }
+}
+
+struct Session<'a> {
+    engine: &'a Engine,
+    joining: &'a Joining,
+    member: GroupMember,
+    ledger: Ledger,
+    held: BTreeSet<Partition>,
+    patience: Duration,
+    written: u64,
+    cancel: &'a Cancel,
+}
+
+impl Session<'_> {
+    fn run(&mut self, limit: u64, outlet: &mut impl Outlet) -> Result<(), Failure> {
+        if self.joining.start == Start::End {
+            // A group takes seconds to form, and a kill meanwhile must not move its start. Kafka
+            // refuses this if the group has members; then the first assignment does it.
+            _ = self.starts(&self.joining.bounds.keys().cloned().collect::<Vec<_>>());
+        }
+        self.member.join(&self.joining.topics.iter().map(|topic| &*topic.name).collect::<Vec<_>>())?;
+        let (mut bytes, mut ends) = (Vec::new(), Vec::<(Partition, i64)>::new());
+        let mut is_doubtful = false;
+        while self.written < limit && !self.cancel.is_cancelled() {
+            let (mut count, wanted) = (0, (limit - self.written).min(BATCH_RECORDS));
+            let pause = self.member.poll(GLANCE, |record| {
+                outlet.render(record, &mut bytes);
+                match ends.last_mut() {
+                    Some((partition, end)) if partition == record.partition => *end = record.offset + 1,
+                    _ => ends.push((record.partition.clone(), record.offset + 1)),
+                }
+                count += 1;
+                count < wanted && bytes.len() < BATCH_BYTES
+            });
+            let is_written = count == 0 || outlet.write(&bytes);
+            if is_written {
+                self.written += count;
+                self.ledger.note_written(ends.drain(..));
+                bytes.clear();
+            }
+            match pause {
+                // Even a member that is leaving must answer, or the group waits for it.
+                Pause::Rebalance(Rebalance::Assign(partitions)) => self.assign(&partitions, outlet)?,
+                Pause::Rebalance(Rebalance::Revoke(partitions)) => self.revoke(&partitions, outlet)?,
+                Pause::Failed(failure) => return Err(failure),
+                Pause::Outage => is_doubtful = true,
+                Pause::Drained => {}
+            }
+            if !is_written {
+                return Ok(());
+            }
+            if self.ledger.is_due() {
+                self.commit()?;
+                is_doubtful = is_doubtful && self.is_down();
+            }
+        }
+        self.ledger.pass_markers(&self.member);
+        Ok(())
+    }
+
+    /// A commit that fails in a rebalance or an outage is tried again; a denied one never passes.
+    fn commit(&mut self) -> Result<(), Failure> {
+        self.ledger.pass_markers(&self.member);
+        match self.ledger.advance(&self.member) {
+            Err(failure) if failure.kind == FailureKind::Denied => Err(failure),
+            _ => Ok(()),
+        }
+    }
+
+    /// Asking updates the engine's link, which the fronts show.
+    fn is_down(&self) -> bool {
+        _ = self.engine.topic(&self.joining.topics[0].name, self.cancel);
+        matches!(*self.engine.link().borrow(), Link::Down(_))
+    }
+
+    fn assign(&mut self, partitions: &[Partition], outlet: &mut impl Outlet) -> Result<(), Failure> {
+        let deadline = Instant::now() + self.patience;
+        let starts = loop {
+            match self.starts(partitions) {
+                // Such as a commit that crossed the next rebalance.
+                Err(why) if why.kind == FailureKind::Other && Instant::now() < deadline => {
+                    self.cancel.sleep(GLANCE);
+                }
+                starts => break starts,
+            }
+        };
+        self.member.take(starts.as_ref().unwrap_or(&Offsets::new()))?;
+        let starts = starts?;
+        self.held.extend(partitions.iter().cloned());
+        outlet.tell(Change::Assigned(&starts, self.held.len()));
+        for (partition, start) in &starts {
+            if let Some(bounds) = self.joining.bounds.get(partition).filter(|bounds| bounds.start > *start) {
+                outlet.tell(Change::Expired(partition, bounds.start - start));
+            }
+        }
+        Ok(())
+    }
+
+    /// The group's commits. A start at the end is committed before anything is read, since a
+    /// restart would find a later end and skip what lies between.
+    fn starts(&self, partitions: &[Partition]) -> Result<Offsets, Failure> {
+        let mut starts = self.member.committed(partitions, self.patience)?;
+        let fresh = (partitions.iter().filter(|partition| !starts.contains_key(partition)))
+            .map(|partition| Ok((partition.clone(), self.joining.first_offset(partition)?)))
+            .collect::<Result<Offsets, Failure>>()?;
+        if !fresh.is_empty() {
+            self.member.commit(&fresh)?.outcome(self.patience).ok_or_else(unanswered)??;
+        }
+        starts.extend(fresh);
+        Ok(starts)
+    }
+
+    fn revoke(&mut self, partitions: &[Partition], outlet: &mut impl Outlet) -> Result<(), Failure> {
+        if self.member.has_lost_partitions() {
+            outlet.tell(Change::Lost(partitions));
+        } else {
+            if let Err(failure) = self.ledger.settle(&self.member, self.patience) {
+                outlet.tell(Change::Uncommitted(&failure));
+            }
+            outlet.tell(Change::Revoked(partitions));
+        }
+        self.ledger.forget(partitions);
+        for partition in partitions {
+            self.held.remove(partition);
+        }
+        self.member.release(partitions)
+    }
+}
