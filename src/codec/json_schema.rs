@@ -8,8 +8,8 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, Retrieve, Uri, ValidationError, Validator};
 use serde_json::Value;
 
-use super::protobuf::node::{Node, fault};
 use super::{BYTE_ORDER_MARK, FieldError};
+use crate::codec::input::{Input, fault};
 use crate::{json, text};
 
 const MAX_MESSAGE_CELLS: usize = 200;
@@ -61,7 +61,7 @@ impl Schema {
     /// Has every property or, if that is not valid, the required ones. A `pattern` is left for the
     /// user to meet.
     pub fn skeleton(&self) -> String {
-        let Ok(root) = Node::parse(&self.text) else { return "{}".into() };
+        let Ok(root) = Input::parse(&self.text) else { return "{}".into() };
         let [full, least] = [true, false].map(|optional| skeleton::of(&root, &self.references, optional));
         if self.encode(&full).is_err() && self.encode(&least).is_ok() { least } else { full }
     }

@@ -6,6 +6,7 @@ mod display;
 mod field_error;
 mod format;
 mod framing;
+mod input;
 pub mod json_schema;
 pub mod msgpack;
 pub mod numbers;

@@ -9,9 +9,7 @@ use jiff::Timestamp;
 use rmpv::{Value, ValueRef};
 
 use super::FieldError;
-use super::protobuf::node::{
-    Node, close, fault, in_field, in_item, write_base64, write_float, write_integer,
-};
+use crate::codec::input::{Input, close, fault, in_field, in_item, write_base64, write_float, write_integer};
 use crate::{json, text};
 
 /// At three JSON levels each, values stay within what queries read.
@@ -38,7 +36,7 @@ pub fn decode(mut bytes: &[u8], out: &mut Vec<u8>) -> Result<(), String> {
 
 pub fn encode(json: &str) -> Result<Vec<u8>, FieldError> {
     let mut out = Vec::new();
-    rmpv::encode::write_value(&mut out, &read(&Node::parse(json)?, 0)?).expect("a value fits in a vector");
+    rmpv::encode::write_value(&mut out, &read(&Input::parse(json)?, 0)?).expect("a value fits in a vector");
     Ok(out)
 }
 
@@ -143,17 +141,17 @@ fn time_bytes(time: Timestamp) -> Vec<u8> {
     (nanos << split | i128::from(seconds as u64)).to_be_bytes()[16 - length..].into()
 }
 
-fn read(node: &Node<'_>, depth: usize) -> Result<Value, FieldError> {
+fn read(node: &Input, depth: usize) -> Result<Value, FieldError> {
     Ok(match node {
         _ if depth > MAX_DEPTH => return Err(fault(too_deep())),
-        Node::Null => Value::Nil,
-        Node::Bool(value) => (*value).into(),
-        Node::Number(digits) if digits.contains(['.', 'e', 'E']) => node.float::<f64>()?.into(),
-        Node::Number(digits) if digits.starts_with('-') => node.integer(i64::MIN, i64::MAX)?.into(),
-        Node::Number(_) => node.integer(0, u64::MAX)?.into(),
-        Node::String(text) => text.as_str().into(),
-        Node::Array(items) => Value::Array(read_each(items, |item| read(item, depth + 1))?),
-        Node::Object(members) => match members.as_slice() {
+        Input::Null => Value::Nil,
+        Input::Bool(value) => (*value).into(),
+        Input::Number(digits) if digits.contains(['.', 'e', 'E']) => node.float::<f64>()?.into(),
+        Input::Number(digits) if digits.starts_with('-') => node.integer(i64::MIN, i64::MAX)?.into(),
+        Input::Number(_) => node.integer(0, u64::MAX)?.into(),
+        Input::String(text) => text.as_str().into(),
+        Input::Array(items) => Value::Array(read_each(items, |item| read(item, depth + 1))?),
+        Input::Object(members) => match members.as_slice() {
             [(tag, node)] if TAGS.contains(&tag.as_str()) => {
                 read_tagged(tag, node, depth).map_err(in_field(tag))?
             }
@@ -168,13 +166,13 @@ fn read(node: &Node<'_>, depth: usize) -> Result<Value, FieldError> {
 }
 
 fn read_each<T>(
-    items: &[Node<'_>],
-    read: impl Fn(&Node<'_>) -> Result<T, FieldError>,
+    items: &[Input],
+    read: impl Fn(&Input) -> Result<T, FieldError>,
 ) -> Result<Vec<T>, FieldError> {
     items.iter().enumerate().map(|(index, item)| read(item).map_err(in_item(index))).collect()
 }
 
-fn read_tagged(tag: &str, node: &Node<'_>, depth: usize) -> Result<Value, FieldError> {
+fn read_tagged(tag: &str, node: &Input, depth: usize) -> Result<Value, FieldError> {
     Ok(match tag {
         "$bytes" => Value::Binary(node.base64()?),
         "$float" => node.float::<f64>()?.into(),

@@ -3,7 +3,7 @@
 use uuid::Uuid;
 
 use super::FieldError;
-use super::protobuf::node::{Node, write_float, write_integer};
+use crate::codec::input::{Input, write_float, write_integer};
 use crate::{json, text};
 
 pub fn decode_int32(bytes: &[u8], out: &mut Vec<u8>) -> Result<(), String> {
@@ -48,8 +48,8 @@ pub fn encode_uuid(text: &str) -> Result<Vec<u8>, FieldError> {
 }
 
 /// A single value needs no quotes.
-fn typed(text: &str) -> Node<'_> {
-    Node::parse(text).unwrap_or_else(|_| Node::String(text.trim().into()))
+fn typed(text: &str) -> Input {
+    Input::parse(text).unwrap_or_else(|_| Input::String(text.trim().into()))
 }
 
 fn exactly<const N: usize>(bytes: &[u8], what: &str) -> Result<[u8; N], String> {

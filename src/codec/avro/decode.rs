@@ -1,12 +1,12 @@
 //! Avro bytes straight to JSON text, with no tree between.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use uuid::Uuid;
 
 use super::plan::{Field, Node, Record};
 use super::union::{Tagging, Union};
 use super::wire::{Fault, Reader, Reason};
 use super::{MAX_DEPTH, Schema, decimal};
+use crate::codec::input::{write_base64, write_float, write_integer};
 use crate::{json, text};
 
 /// Names, nulls and empty records take no bytes, so a few bytes can stand for any amount of JSON.
@@ -263,22 +263,4 @@ fn write_uuid(bytes: [u8; 16], out: &mut Vec<u8>) {
         Uuid::from_bytes(bytes).hyphenated().encode_lower(&mut Uuid::encode_buffer()).as_bytes(),
         out,
     );
-}
-
-fn write_integer(value: impl itoa::Integer, out: &mut Vec<u8>) {
-    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
-}
-
-/// The shortest digits that read back as `value`. JSON has no number for NaN or the infinities.
-fn write_float(value: impl Into<f64> + serde::Serialize + Copy, out: &mut Vec<u8>) {
-    match value.into() {
-        f64::INFINITY => out.extend_from_slice(b"\"Infinity\""),
-        f64::NEG_INFINITY => out.extend_from_slice(b"\"-Infinity\""),
-        wide if wide.is_nan() => out.extend_from_slice(b"\"NaN\""),
-        _ => serde_json::to_writer(out, &value).expect("a number always fits in a vector"),
-    }
-}
-
-fn write_base64(bytes: &[u8], out: &mut Vec<u8>) {
-    write_quoted(BASE64_STANDARD.encode(bytes).as_bytes(), out);
 }

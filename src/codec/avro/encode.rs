@@ -6,12 +6,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use uuid::Uuid;
 
 use super::decode::deeper;
-use super::input::Input;
 use super::plan::{Field, Node, Record};
 use super::union::Union;
 use super::wire::{Fault, Reason, write_bytes, write_long};
 use super::{Schema, decimal};
-use crate::codec::{FieldError, without_mark};
+use crate::codec::FieldError;
+use crate::codec::input::Input;
 use crate::text;
 
 /// Defaults can hold defaults, so one small value could stand for any number of them.
@@ -19,7 +19,7 @@ const MAX_DEFAULT_VALUES: usize = 1 << 20;
 
 pub fn from_json(schema: &Schema, json: &str) -> Result<Vec<u8>, FieldError> {
     let mut encoder = Encoder::new(&schema.records);
-    let input = Input::parse(without_mark(json)).map_err(Fault::new);
+    let input = Input::parse(json).map_err(|error| Fault::new(error.message));
     input.and_then(|input| encoder.value(&schema.root, &input, 0)).map_err(|Fault(reason)| {
         let Reason { path, message } = *reason;
         FieldError { path, message }
@@ -155,7 +155,7 @@ impl<'a> Encoder<'a> {
 pub fn scalar(node: &Node, input: &Input, out: &mut Vec<u8>) -> Result<(), String> {
     match (node, input) {
         (Node::Null, Input::Null) => {}
-        (Node::Boolean, Input::Boolean(value)) => out.push((*value).into()),
+        (Node::Boolean, Input::Bool(value)) => out.push((*value).into()),
         (Node::Int | Node::Long | Node::Temporal(_), Input::Number(number)) => {
             let is_int = matches!(node, Node::Int) || matches!(node, Node::Temporal(it) if it.is_int());
             let (min, max) = if is_int { (i32::MIN.into(), i32::MAX.into()) } else { (i64::MIN, i64::MAX) };

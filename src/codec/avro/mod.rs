@@ -6,7 +6,6 @@
 mod decimal;
 mod decode;
 mod encode;
-mod input;
 mod plan;
 mod skeleton;
 mod temporal;

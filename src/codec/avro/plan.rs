@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 
 use super::Schema;
 use super::decimal::{self, Decimal};
-use super::input::Input;
 use super::temporal::Temporal;
 use super::union::Union;
+use crate::codec::input::Input;
 use crate::codec::without_mark;
 
 /// Where a field's default waits while the parser runs. The parser refuses a whole schema for one
@@ -186,7 +186,7 @@ impl Compiler {
     fn record(&mut self, parsed: &RecordSchema) -> Result<Node, String> {
         let fields = parsed.fields.iter().map(|field| {
             let default = field.custom_attributes.get(DEFAULT).map(|value| Input::parse(&value.to_string()));
-            Ok(Field::new(&field.name, Node::Null, default.transpose()?))
+            Ok(Field::new(&field.name, Node::Null, default.transpose().map_err(|error| error.message)?))
         });
         let index = self.records.len();
         let node = self.add(Record::new(fields.collect::<Result<_, String>>()?));

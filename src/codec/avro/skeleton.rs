@@ -3,10 +3,10 @@
 //! It is built as bytes and decoded, so it is spelled as every other value is.
 
 use super::encode::Encoder;
-use super::input::Input;
 use super::plan::{Field, Node};
 use super::wire::{write_bytes, write_long};
 use super::{MAX_DEPTH, Schema};
+use crate::codec::input::Input;
 
 /// After this many values, whatever can be null or empty is.
 const GENEROUS_VALUES: usize = 2000;
@@ -80,7 +80,7 @@ impl Builder<'_> {
     /// A default of null, `[]` or `{}` would hide the field's shape, so only plain ones are used.
     fn field(&mut self, field: &Field, depth: usize) -> Option<()> {
         let mut encoder = Encoder::new(&self.schema.records);
-        let is_plain = matches!(field.default, Some(Input::Boolean(_) | Input::Number(_) | Input::String(_)));
+        let is_plain = matches!(field.default, Some(Input::Bool(_) | Input::Number(_) | Input::String(_)));
         if is_plain && encoder.default(field, depth).is_ok() {
             self.values += 1;
             self.out.append(&mut encoder.out);

@@ -5,8 +5,8 @@
 //! tagged, because 5 is the same value as an int and as a long, and a query must find both.
 
 use super::encode;
-use super::input::Input;
 use super::plan::{self, Node, Record};
+use crate::codec::input::Input;
 
 #[derive(Debug)]
 pub struct Union {

@@ -1,7 +1,7 @@
 //! A value to start typing from, with its properties in the schema's order.
 
 use super::{References, unescape};
-use crate::codec::protobuf::node::{Node, close, write_float, write_integer};
+use crate::codec::input::{Input, close, write_float, write_integer};
 use crate::json;
 
 /// Limits that keep a schema's loops and lengths from making a huge skeleton.
@@ -12,23 +12,23 @@ const MAX_LENGTH: usize = 256;
 /// A schema, and the document in which its `$ref`s count.
 #[derive(Clone, Copy)]
 struct Place<'a> {
-    schema: &'a Node<'a>,
-    document: &'a Node<'a>,
+    schema: &'a Input,
+    document: &'a Input,
 }
 
 struct Skeleton<'a> {
     references: &'a References,
-    documents: &'a [Node<'a>],
+    documents: &'a [Input],
     with_optional: bool,
     /// The schemas being written.
-    open: Vec<&'a Node<'a>>,
+    open: Vec<&'a Input>,
     steps: usize,
     out: Vec<u8>,
 }
 
-pub fn of(root: &Node<'_>, references: &References, with_optional: bool) -> String {
+pub fn of(root: &Input, references: &References, with_optional: bool) -> String {
     let documents: Vec<_> =
-        references.0.iter().map(|(_, text)| Node::parse(text).unwrap_or(Node::Null)).collect();
+        references.0.iter().map(|(_, text)| Input::parse(text).unwrap_or(Input::Null)).collect();
     let mut skeleton = Skeleton {
         references,
         documents: &documents,
@@ -44,7 +44,7 @@ pub fn of(root: &Node<'_>, references: &References, with_optional: bool) -> Stri
 }
 
 impl<'a> Place<'a> {
-    fn at(self, schema: &'a Node<'a>) -> Self {
+    fn at(self, schema: &'a Input) -> Self {
         Self { schema, ..self }
     }
 
@@ -107,7 +107,7 @@ impl<'a> Skeleton<'a> {
             if is_open
                 || self.steps > MAX_STEPS
                 || self.open.len() > MAX_DEPTH
-                || matches!(part.schema, Node::Bool(false))
+                || matches!(part.schema, Input::Bool(false))
             {
                 return None;
             }
@@ -131,7 +131,7 @@ impl<'a> Skeleton<'a> {
 
     fn typed(&mut self, parts: &[Place<'a>]) -> Option<()> {
         let given = keyword(parts, "const").or_else(|| keyword(parts, "enum")?.items().next());
-        let default = keyword(parts, "default").filter(|default| !matches!(default.schema, Node::Null));
+        let default = keyword(parts, "default").filter(|default| !matches!(default.schema, Input::Null));
         if let Some(value) = given.or(default).or_else(|| keyword(parts, "examples")?.items().next()) {
             copy(value.schema, &mut self.out);
             return Some(());
@@ -224,13 +224,13 @@ fn within_bounds(parts: &[Place<'_>], is_whole: bool) -> f64 {
     [0.0, up, up + step, down, down - step].into_iter().chain(between).find(fits).unwrap_or(0.0)
 }
 
-fn copy(node: &Node<'_>, out: &mut Vec<u8>) {
+fn copy(node: &Input, out: &mut Vec<u8>) {
     match node {
-        Node::Null => out.extend(b"null"),
-        Node::Bool(value) => out.extend(value.to_string().bytes()),
-        Node::Number(digits) => out.extend(digits.bytes()),
-        Node::String(text) => json::write_string(text, out),
-        Node::Array(items) => {
+        Input::Null => out.extend(b"null"),
+        Input::Bool(value) => out.extend(value.to_string().bytes()),
+        Input::Number(digits) => out.extend(digits.bytes()),
+        Input::String(text) => json::write_string(text, out),
+        Input::Array(items) => {
             out.push(b'[');
             for item in items {
                 copy(item, out);
@@ -238,7 +238,7 @@ fn copy(node: &Node<'_>, out: &mut Vec<u8>) {
             }
             close(b']', out);
         }
-        Node::Object(members) => {
+        Input::Object(members) => {
             out.push(b'{');
             for (name, value) in members {
                 json::write_string(name, out);

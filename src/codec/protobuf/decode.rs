@@ -6,12 +6,12 @@
 use std::ops::Range;
 
 use super::known::{Known, Plain};
-use super::node::{close, fault, in_field, in_item, write_base64};
 use super::numbered;
 use super::scalar::{Scalar, utf8};
 use super::types::{Field, Kind, Rule, Shape, Types};
 use super::wire::{self, Wire, deeper};
 use crate::codec::FieldError;
+use crate::codec::input::{close, fault, in_field, in_item, write_base64};
 use crate::json;
 
 /// Two bytes can stand for a message with hundreds of defaults, so the output needs its own limit.

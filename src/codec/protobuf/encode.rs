@@ -3,35 +3,35 @@
 use std::collections::HashSet;
 
 use super::known::Known;
-use super::node::{Node, fault, in_field, in_item};
 use super::numbered;
 use super::scalar::Scalar;
 use super::types::{Field, Kind, Rule, Shape, Types};
 use super::wire::{Wire, deeper};
 use crate::codec::FieldError;
+use crate::codec::input::{Input, fault, in_field, in_item};
 
 type Done = Result<(), FieldError>;
-type Member<'a> = (String, Node<'a>);
+type Member<'a> = (String, Input);
 
-pub fn message(types: &Types, shape: usize, node: &Node<'_>, depth: usize, out: &mut Vec<u8>) -> Done {
+pub fn message(types: &Types, shape: usize, node: &Input, depth: usize, out: &mut Vec<u8>) -> Done {
     let (encoder, shape) = (Encoder { types, depth: deeper(depth)? }, &types.shapes[shape]);
     match (shape.known, node) {
         (Some(Known::Json), _) => {
             let (slot, node) = match node {
-                Node::Null => (0, &Node::Number("0")),
-                Node::Number(_) => (1, node),
-                Node::String(_) => (2, node),
-                Node::Bool(_) => (3, node),
-                Node::Object(_) => (4, node),
-                Node::Array(_) => (5, node),
+                Input::Null => (0, &Input::Number("0".into())),
+                Input::Number(_) => (1, node),
+                Input::String(_) => (2, node),
+                Input::Bool(_) => (3, node),
+                Input::Object(_) => (4, node),
+                Input::Array(_) => (5, node),
             };
             encoder.field(&shape.fields[slot], node, out)
         }
         (Some(Known::Collection), _) => encoder.field(&shape.fields[0], node, out),
-        (Some(Known::Any), Node::Object(members)) if members.iter().any(|(name, _)| name == "@type") => {
+        (Some(Known::Any), Input::Object(members)) if members.iter().any(|(name, _)| name == "@type") => {
             encoder.any(members, out)
         }
-        (_, Node::Object(members)) => encoder.members(shape, members.iter(), out),
+        (_, Input::Object(members)) => encoder.members(shape, members.iter(), out),
         (Some(Known::Wrapper), _) => encoder.field(&shape.fields[0], node, out),
         (Some(Known::Plain(plain)), _) => {
             plain.read(node, out).ok_or_else(|| node.expected(plain.description()))
@@ -52,7 +52,7 @@ impl Encoder<'_> {
         members: impl Iterator<Item = &'n Member<'n>>,
         out: &mut Vec<u8>,
     ) -> Done {
-        let mut given: Vec<Option<&Node<'_>>> = vec![None; shape.fields.len()];
+        let mut given: Vec<Option<&Input>> = vec![None; shape.fields.len()];
         let mut unknown = Vec::new();
         for (name, node) in members {
             let exact = shape.fields.iter().position(|field| field.name == *name);
@@ -68,7 +68,7 @@ impl Encoder<'_> {
         let mut chosen: Vec<&Field> = Vec::new();
         for &slot in &shape.by_number {
             let field = &shape.fields[slot];
-            let node = given[slot].filter(|node| !matches!(node, Node::Null) || self.holds_null(field));
+            let node = given[slot].filter(|node| !matches!(node, Input::Null) || self.holds_null(field));
             match (node, chosen.iter().find(|rival| rival.oneof == field.oneof)) {
                 (None, _) if field.rule == Rule::Required => Err(fault("is required")),
                 (None, _) => Ok(()),
@@ -85,7 +85,7 @@ impl Encoder<'_> {
     }
 
     /// A number must not get a value past the checks of the field that has it.
-    fn unknown(&self, shape: &Shape, number: u32, node: &Node<'_>, out: &mut Vec<u8>) -> Done {
+    fn unknown(&self, shape: &Shape, number: u32, node: &Input, out: &mut Vec<u8>) -> Done {
         let start = out.len();
         numbered::put(number, node, self.depth, out)?;
         let Some(field) = shape.slot(number).map(|slot| &shape.fields[slot]) else { return Ok(()) };
@@ -104,7 +104,7 @@ impl Encoder<'_> {
         matches!((&field.kind, field.rule), (&Kind::Message(shape), Rule::Optional | Rule::Required) if is_json(shape))
     }
 
-    fn field(&self, field: &Field, node: &Node<'_>, out: &mut Vec<u8>) -> Done {
+    fn field(&self, field: &Field, node: &Input, out: &mut Vec<u8>) -> Done {
         let mut scratch = Vec::new();
         match field.rule {
             Rule::Implicit => self.value(&field.kind, node, &mut scratch)?.put_unless_zero(field.number, out),
@@ -137,8 +137,8 @@ impl Encoder<'_> {
         keys: &mut HashSet<Vec<u8>>,
     ) -> Result<Vec<u8>, FieldError> {
         let key = match (&entry.fields[0].kind, name.parse()) {
-            (Kind::Scalar(Scalar::Bool), Ok(value)) => Node::Bool(value),
-            _ => Node::String(name.clone()),
+            (Kind::Scalar(Scalar::Bool), Ok(value)) => Input::Bool(value),
+            _ => Input::String(name.clone()),
         };
         let (mut pair, mut scratch) = (Vec::new(), Vec::new());
         self.value(&entry.fields[0].kind, &key, &mut scratch)?.put(1, &mut pair);
@@ -152,7 +152,7 @@ impl Encoder<'_> {
     fn value<'a>(
         &self,
         kind: &Kind,
-        node: &'a Node<'_>,
+        node: &'a Input,
         scratch: &'a mut Vec<u8>,
     ) -> Result<Wire<'a>, FieldError> {
         scratch.clear();

@@ -5,10 +5,10 @@ use std::io::Write;
 use jiff::civil::{Date, Time};
 use jiff::{SignedDuration, Timestamp};
 
-use super::node::Node;
 use super::scalar::Scalar;
 use super::types::{Field, Kind, Rule};
 use super::wire::Wire;
+use crate::codec::input::Input;
 use crate::json;
 
 const NANOS: i32 = 1_000_000_000;
@@ -128,7 +128,7 @@ impl Plain {
     }
 
     /// Appends the message's fields.
-    pub fn read(self, node: &Node<'_>, out: &mut Vec<u8>) -> Option<()> {
+    pub fn read(self, node: &Input, out: &mut Vec<u8>) -> Option<()> {
         let text = node.digits()?;
         let parts: &[i64] = match self {
             Self::Timestamp => {

@@ -5,7 +5,6 @@ mod decode;
 mod encode;
 mod files;
 mod known;
-pub(super) mod node;
 mod numbered;
 mod scalar;
 mod skeleton;
@@ -18,10 +17,10 @@ use std::sync::Arc;
 
 use prost_reflect::FileDescriptor;
 
-use self::node::Node;
 pub use self::numbered::{decode_raw, encode_raw};
 use self::types::Types;
 use super::FieldError;
+use crate::codec::input::Input;
 use crate::text;
 
 /// How deep messages may nest. At three JSON levels each, they stay within what queries read.
@@ -148,7 +147,7 @@ impl Message {
 
     pub fn encode(&self, json: &str) -> Result<Vec<u8>, FieldError> {
         let mut out = Vec::new();
-        encode::message(&self.types, self.shape, &Node::parse(json)?, 0, &mut out)?;
+        encode::message(&self.types, self.shape, &Input::parse(json)?, 0, &mut out)?;
         Ok(out)
     }
 

@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use super::node::{Node, close, fault, in_field, in_item, write_base64, write_integer};
 use super::scalar::Scalar;
 use super::wire::{self, MAX_NUMBER, Malformed, Wire, deeper};
 use crate::codec::FieldError;
+use crate::codec::input::{Input, close, fault, in_field, in_item, write_base64, write_integer};
 use crate::json;
 
 /// Read as floating point, the bits of everyday integers fall far outside this.
@@ -27,7 +27,7 @@ pub fn decode_raw(body: &[u8], out: &mut Vec<u8>) -> Result<(), String> {
 }
 
 pub fn encode_raw(json: &str) -> Result<Vec<u8>, FieldError> {
-    read_object(&Node::parse(json)?, 0)
+    read_object(&Input::parse(json)?, 0)
 }
 
 fn split(mut rest: &[u8]) -> Result<Fields<'_>, Malformed> {
@@ -122,7 +122,7 @@ pub(super) fn number(name: &str) -> Option<u32> {
     name.parse().ok().filter(|number| (1..=MAX_NUMBER).contains(number))
 }
 
-fn read_object(node: &Node<'_>, depth: usize) -> Result<Vec<u8>, FieldError> {
+fn read_object(node: &Input, depth: usize) -> Result<Vec<u8>, FieldError> {
     let (depth, mut out) = (deeper(depth)?, Vec::new());
     for (name, value) in node.object()? {
         let number = number(name).ok_or_else(|| fault("without a schema, a field's name is its number"));
@@ -131,22 +131,22 @@ fn read_object(node: &Node<'_>, depth: usize) -> Result<Vec<u8>, FieldError> {
     Ok(out)
 }
 
-pub(super) fn put(number: u32, node: &Node<'_>, depth: usize, out: &mut Vec<u8>) -> Result<(), FieldError> {
-    let Node::Array(items) = node else { return put_value(number, node, depth, out) };
+pub(super) fn put(number: u32, node: &Input, depth: usize, out: &mut Vec<u8>) -> Result<(), FieldError> {
+    let Input::Array(items) = node else { return put_value(number, node, depth, out) };
     items
         .iter()
         .enumerate()
         .try_for_each(|(at, item)| put_value(number, item, depth, out).map_err(in_item(at)))
 }
 
-fn put_value(number: u32, node: &Node<'_>, depth: usize, out: &mut Vec<u8>) -> Result<(), FieldError> {
+fn put_value(number: u32, node: &Input, depth: usize, out: &mut Vec<u8>) -> Result<(), FieldError> {
     let (scalar, node) = match node {
-        Node::Null | Node::Array(_) => return Err(node.expected("a number, a string or an object")),
-        Node::Bool(_) => (Scalar::Bool, node),
-        Node::Number(digits) if digits.starts_with('-') => (Scalar::Int64, node),
-        Node::Number(_) => (Scalar::Uint64, node),
-        Node::String(_) => (Scalar::String, node),
-        Node::Object(members) => match members.as_slice() {
+        Input::Null | Input::Array(_) => return Err(node.expected("a number, a string or an object")),
+        Input::Bool(_) => (Scalar::Bool, node),
+        Input::Number(digits) if digits.starts_with('-') => (Scalar::Int64, node),
+        Input::Number(_) => (Scalar::Uint64, node),
+        Input::String(_) => (Scalar::String, node),
+        Input::Object(members) => match members.as_slice() {
             [(name, value)] if name == "double" => (Scalar::Double, value),
             [(name, value)] if name == "float" => (Scalar::Float, value),
             [(name, value)] if name == "fixed64" => (Scalar::Fixed64, value),

@@ -2,9 +2,9 @@
 
 use prost_reflect::EnumDescriptor;
 
-use super::node::{Node, write_base64, write_float, write_integer};
 use super::wire::Wire;
 use crate::codec::FieldError;
+use crate::codec::input::{Input, write_base64, write_float, write_integer};
 use crate::json;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -63,7 +63,7 @@ impl Scalar {
     }
 
     /// `scratch` holds the result's bytes where `node` does not.
-    pub fn read<'a>(&self, node: &'a Node<'_>, scratch: &'a mut Vec<u8>) -> Result<Wire<'a>, FieldError> {
+    pub fn read<'a>(&self, node: &'a Input, scratch: &'a mut Vec<u8>) -> Result<Wire<'a>, FieldError> {
         let int32 = || node.integer(i32::MIN, i32::MAX).map(i64::from);
         let int64 = || node.integer(i64::MIN, i64::MAX);
         Ok(match self {
@@ -80,7 +80,7 @@ impl Scalar {
             Self::Sfixed32 => Wire::Fixed32(int32()? as u32),
             Self::Sfixed64 => Wire::Fixed64(int64()? as u64),
             Self::Bool => match node {
-                Node::Bool(value) => Wire::Varint((*value).into()),
+                Input::Bool(value) => Wire::Varint((*value).into()),
                 _ => return Err(node.expected("true or false")),
             },
             Self::String => Wire::Bytes(node.string()?.as_bytes()),
@@ -97,14 +97,14 @@ impl Scalar {
     }
 }
 
-fn not_among(names: &EnumDescriptor, node: &Node<'_>) -> FieldError {
+fn not_among(names: &EnumDescriptor, node: &Input) -> FieldError {
     let names: Vec<_> = names.values().map(|value| value.name().to_owned()).collect();
     node.expected(format_args!("one of {}", names.join(", ")))
 }
 
 #[inline]
 pub fn utf8(bytes: &[u8]) -> Result<&str, FieldError> {
-    simdutf8::basic::from_utf8(bytes).map_err(|_| super::node::fault("the string is not UTF-8"))
+    simdutf8::basic::from_utf8(bytes).map_err(|_| crate::codec::input::fault("the string is not UTF-8"))
 }
 
 fn from_zigzag(bits: u64) -> i64 {

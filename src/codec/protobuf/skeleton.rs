@@ -1,10 +1,10 @@
 //! A valid value to start typing from: every field, with one item in each list.
 
 use super::known::Known;
-use super::node::close;
 use super::scalar::Scalar;
 use super::types::{Field, Kind, Rule, Types};
 use super::wire::Wire;
+use crate::codec::input::close;
 
 /// Past either limit, messages that may be left out are.
 const MAX_DEPTH: usize = 8;

@@ -2,8 +2,8 @@
 
 use prost_reflect::prost::encoding::{decode_varint, encode_varint};
 
-use super::node::fault;
 use crate::codec::FieldError;
+use crate::codec::input::fault;
 
 pub const MAX_NUMBER: u32 = (1 << 29) - 1;
 

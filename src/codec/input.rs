@@ -11,10 +11,10 @@ use crate::codec::FieldError;
 use crate::json::{self, Token};
 
 #[derive(Debug)]
-pub enum Node<'a> {
+pub enum Input {
     Null,
     Bool(bool),
-    Number(&'a str),
+    Number(String),
     String(String),
     Array(Vec<Self>),
     Object(Vec<(String, Self)>),
@@ -34,8 +34,8 @@ pub fn in_item(index: usize) -> impl FnOnce(FieldError) -> FieldError {
     move |error| FieldError { path: format!("[{index}]{}", error.path), ..error }
 }
 
-impl<'a> Node<'a> {
-    pub fn parse(text: &'a str) -> Result<Self, FieldError> {
+impl Input {
+    pub fn parse(text: &str) -> Result<Self, FieldError> {
         let text = text.trim_start_matches(crate::codec::BYTE_ORDER_MARK);
         json::check(text).map_err(|error| {
             fault(format!("not JSON: {}", error.description(&jiter::Jiter::new(text.as_bytes()))))
@@ -46,7 +46,7 @@ impl<'a> Node<'a> {
     }
 
     /// `None` at the end of an array or object.
-    fn next(tokens: &mut impl Iterator<Item = (Token, &'a str)>) -> Option<Self> {
+    fn next<'a>(tokens: &mut impl Iterator<Item = (Token, &'a str)>) -> Option<Self> {
         Some(match tokens.next()? {
             (Token::Open, "[") => Self::Array(std::iter::from_fn(|| Self::next(tokens)).collect()),
             (Token::Open, _) => {
@@ -57,21 +57,30 @@ impl<'a> Node<'a> {
                 Self::Object(members)
             }
             (Token::Key | Token::String, text) => Self::String(serde_json::from_str(text).ok()?),
-            (Token::Number, digits) => Self::Number(digits),
+            (Token::Number, digits) => Self::Number(digits.into()),
             (Token::Literal, "null") => Self::Null,
             (Token::Literal, word) => Self::Bool(word == "true"),
             (Token::Close | Token::Comma | Token::Colon, _) => return None,
         })
     }
 
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "a boolean",
+            Self::Number(_) => "a number",
+            Self::String(_) => "a string",
+            Self::Array(_) => "an array",
+            Self::Object(_) => "an object",
+        }
+    }
+
     pub fn expected(&self, wanted: impl Display) -> FieldError {
         let found = match self {
-            Self::Null => "null".into(),
             Self::Bool(value) => value.to_string(),
             Self::Number(digits) => crate::text::truncate(digits, 40).into(),
             Self::String(text) => format!("\"{}\"", crate::text::truncate(&crate::text::escape(text), 40)),
-            Self::Array(_) => "an array".into(),
-            Self::Object(_) => "an object".into(),
+            _ => self.kind().into(),
         };
         fault(format!("expected {wanted}, found {found}"))
     }
@@ -96,8 +105,7 @@ impl<'a> Node<'a> {
     /// A number's text, with or without quotes.
     pub fn digits(&self) -> Option<&str> {
         match self {
-            Self::Number(digits) => Some(digits),
-            Self::String(text) => Some(text),
+            Self::Number(text) | Self::String(text) => Some(text),
             _ => None,
         }
     }
@@ -124,6 +132,7 @@ pub fn write_integer(number: impl itoa::Integer, out: &mut Vec<u8>) {
     out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
 
+/// The shortest digits that read back as `number`. JSON has no number for NaN or the infinities.
 pub fn write_float<T: serde::Serialize + Into<f64> + Copy>(number: T, out: &mut Vec<u8>) {
     match number.into() {
         wide if wide.is_finite() => serde_json::to_writer(out, &number).expect("a number fits in a vector"),
