@@ -7,6 +7,7 @@ pub mod queries;
 mod secret;
 mod sign_in;
 pub mod store;
+pub mod templates;
 pub mod undo;
 
 use std::collections::BTreeMap;

@@ -12,6 +12,7 @@ mod pool;
 mod read;
 pub mod render;
 mod schemas;
+mod send;
 mod topics;
 mod writer;
 
@@ -22,13 +23,14 @@ use tokio::sync::watch;
 use crate::config::Connection;
 use crate::kafka::{Admin, Cluster};
 pub use crate::kafka::{
-    Bounds, Cancel, CancelOnDrop, Failure, FailureKind, Isolation, Link, NewTopic, PartitionInfo,
-    PerPartition, Receipt, Sender, TopicInfo, check_producer,
+    Bounds, Cancel, CancelOnDrop, Failure, FailureKind, Isolation, Knob, Link, NewTopic, PartitionInfo,
+    Partitioner, PerPartition, ProducerSettings, Receipt, Sender, TopicInfo, check_producer,
 };
 use crate::registry::Registry;
 pub use export::{ExportFile, Exported};
 use pool::Pool;
 pub use read::*;
+pub use send::*;
 pub use topics::{is_glob, topic_glob};
 pub use writer::{Writer, partition_for_key};
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::{Engine, Failure, Isolation, TopicInfo};
-use crate::kafka::{Fetch, Producer, Reader};
+use crate::kafka::{Fetch, Producer, ProducerSettings, Reader};
 
 /// Enough for a search, a page and a tail to follow one another without reconnecting.
 const MOST_IDLE: usize = 10;
@@ -18,7 +18,7 @@ pub(super) struct Pool(Mutex<Clients>);
 #[derive(Default)]
 struct Clients {
     idle: Vec<((Fetch, Isolation), Reader)>,
-    producer: Option<Producer>,
+    producer: Option<(ProducerSettings, Producer)>,
     partition_counts: HashMap<Arc<str>, usize>,
     /// Rises whenever the clients made so far go out of date.
     generation: u64,
@@ -57,10 +57,14 @@ impl Engine {
         Ok(Lease { pool, kind, generation, reader: Some(reader), reusable: true })
     }
 
-    pub(super) fn producer(&self) -> Result<Producer, Failure> {
+    pub(super) fn producer(&self, settings: &ProducerSettings) -> Result<Producer, Failure> {
         let mut clients = self.0.pool.0.lock();
-        let producer = clients.producer.clone().map_or_else(|| self.0.cluster.producer(), Ok)?;
-        Ok(clients.producer.insert(producer).clone())
+        let producer = match clients.producer.take() {
+            Some((kept, producer)) if kept == *settings && !producer.is_broken() => producer,
+            _ => self.0.cluster.producer(settings, None)?,
+        };
+        clients.producer = Some((settings.clone(), producer.clone()));
+        Ok(producer)
     }
 }
 

@@ -3,13 +3,13 @@
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use super::{Cancel, Engine, Failure, FailureKind, NewTopic, Receipt, Sender, TopicInfo};
+use super::{Cancel, Engine, Failure, FailureKind, NewTopic, Partitioner, ProducerSettings, Receipt, Sender};
 use crate::kafka::Outcomes;
 use crate::record::Outgoing;
 
 /// The permission to change a cluster. A write is never cancelled: it always reports its outcome.
 #[derive(Clone)]
-pub struct Writer(Engine);
+pub struct Writer(Engine, ProducerSettings);
 
 impl Engine {
     /// The one place where read-only is enforced.
@@ -20,11 +20,20 @@ impl Engine {
                 "this connection is read-only, so nothing was written",
             ));
         }
-        Ok(Writer(self.clone()))
+        Ok(Writer(self.clone(), ProducerSettings::of(self.connection())))
     }
 }
 
 impl Writer {
+    /// The same permission, sending with other settings.
+    pub fn with(self, settings: ProducerSettings) -> Self {
+        Self(self.0, settings)
+    }
+
+    pub fn settings(&self) -> &ProducerSettings {
+        &self.1
+    }
+
     /// Returns once the topic can be written to. With `dry_run` the broker only checks the request.
     pub fn create_topic(&self, topic: &NewTopic, dry_run: bool) -> Result<(), Failure> {
         self.0.admin().create_topic(topic, dry_run)?;
@@ -42,7 +51,8 @@ impl Writer {
         let topic = self.0.topic(topic, &Cancel::default())?;
         record.partition.map(|id| topic.check_partition(id)).transpose()?;
         let (outcome, outcomes) = mpsc::channel();
-        self.sender_to(&topic, Box::new(move |_, result| _ = outcome.send(result)))?.send(record);
+        let report = Box::new(move |_, result| _ = outcome.send(result));
+        self.0.producer(&self.1)?.sender(&topic.name, report)?.send(record);
         outcomes.recv().expect("every record gets an outcome")
     }
 
@@ -52,15 +62,24 @@ impl Writer {
         topic: &str,
         on_outcome: impl Fn(u64, Result<Receipt, Failure>) + Send + Sync + 'static,
     ) -> Result<Sender, Failure> {
-        self.sender_to(&self.0.topic(topic, &Cancel::default())?, Box::new(on_outcome))
+        let topic = self.0.topic(topic, &Cancel::default())?;
+        self.0.producer(&self.fitted_to(&topic.name))?.sender(&topic.name, Box::new(on_outcome))
     }
 
     pub(super) fn engine(&self) -> &Engine {
         &self.0
     }
 
-    fn sender_to(&self, topic: &TopicInfo, outcomes: Outcomes) -> Result<Sender, Failure> {
-        self.0.producer()?.sender(&topic.name, outcomes)
+    /// It has a client of its own, so that the client's statistics are about its records alone.
+    pub(super) fn measured_sender(&self, topic: &str, outcomes: Outcomes) -> Result<Sender, Failure> {
+        let topic = self.0.topic(topic, &Cancel::default())?;
+        // The last report is waited for, but each one costs in proportion to the partitions.
+        let every = Duration::from_millis(20 + (topic.partitions.len() as u64 / 2).min(980));
+        self.0.0.cluster.producer(&self.fitted_to(&topic.name), Some(every))?.sender(&topic.name, outcomes)
+    }
+
+    fn fitted_to(&self, topic: &str) -> ProducerSettings {
+        self.1.clone().with_batches_up_to(self.0.limits(topic, &Cancel::default()).safe_batch())
     }
 
     fn is_served(&self, name: &str) -> bool {
@@ -72,6 +91,5 @@ impl Writer {
 
 /// The partition that Java's producer, and so Ottla's, picks for a key.
 pub fn partition_for_key(key: &[u8], partitions: usize) -> i32 {
-    let hash = murmur2::murmur2(key, murmur2::KAFKA_SEED) & 0x7fff_ffff;
-    (hash as usize % partitions.max(1)) as i32
+    Partitioner::Murmur2.partition(key, partitions).unwrap_or_default()
 }

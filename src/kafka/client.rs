@@ -13,8 +13,8 @@ use tokio::sync::watch;
 use super::health::{Health, Listener};
 use super::sign_in::{self, TokenFeed};
 use super::{
-    Admin, Cancel, CancelOnDrop, Failure, FailureKind, Fetch, GroupMember, Isolation, Link, Producer, Reader,
-    settings,
+    Admin, Cancel, CancelOnDrop, Failure, FailureKind, Fetch, GroupMember, Isolation, Link, Producer,
+    ProducerSettings, Reader, settings,
 };
 use crate::auth::Tokens;
 use crate::config::Connection;
@@ -55,8 +55,21 @@ impl Cluster {
         Ok(Reader::new(self.consumer(fetch, isolation)?))
     }
 
-    pub fn producer(&self) -> Result<Producer, Failure> {
-        Producer::new(&settings::producer(&self.connection)?, self.listener(), self.tokens.clone())
+    /// With `measured_every`, it keeps count of its traffic.
+    pub fn producer(
+        &self,
+        chosen: &ProducerSettings,
+        measured_every: Option<Duration>,
+    ) -> Result<Producer, Failure> {
+        let mut config = settings::producer(&self.connection, chosen)?;
+        config.set("statistics.interval.ms", measured_every.unwrap_or_default().as_millis().to_string());
+        let producer = Producer::new(&config, self.listener(), self.tokens.clone())?;
+        let Some(plain) = settings::without_idempotence(&self.connection, config) else {
+            return Ok(producer);
+        };
+        let (health, tokens) = (Arc::clone(&self.health), self.tokens.clone());
+        Ok(producer
+            .or_else(move || Producer::new(&plain, Listener::new(Arc::clone(&health)), tokens.clone())))
     }
 
     /// It has not joined yet. If `is_strict`, a commit outside the log is an error.

@@ -1,9 +1,10 @@
 //! Sending records. Every record gets exactly one outcome, after the broker's answer.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, Once};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Once, mpsc};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use rdkafka::config::RDKafkaLogLevel;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
 use rdkafka::message::{BorrowedMessage, DeliveryResult, Message};
@@ -14,7 +15,7 @@ use super::client::Polled;
 use super::ffi::produce::{self, Refused};
 use super::ffi::topic::Topic;
 use super::health::Listener;
-use super::{Failure, FailureKind};
+use super::{Failure, FailureKind, Traffic};
 use crate::auth::Tokens;
 use crate::record::{Outgoing, Partition};
 use crate::time;
@@ -46,6 +47,9 @@ pub type Outcomes = Box<dyn Fn(u64, Result<Receipt, Failure>) + Send + Sync>;
 pub struct Producer {
     client: Arc<Polled<BaseProducer<Courier>>>,
     hurried: Arc<Once>,
+    /// Makes a producer without idempotence, where this one may give way to that.
+    fallback: Option<Arc<dyn Fn() -> Result<Self, Failure> + Send + Sync>>,
+    has_written: Arc<AtomicBool>,
 }
 
 impl Producer {
@@ -54,11 +58,26 @@ impl Producer {
         listener: Listener,
         tokens: Option<Tokens>,
     ) -> Result<Self, Failure> {
-        let producer: BaseProducer<Courier> = config.create_with_context(Courier(listener))?;
+        let producer: BaseProducer<Courier> =
+            config.create_with_context(Courier(listener, Mutex::default()))?;
         Ok(Self {
             client: Arc::new(Polled::start(producer, BaseProducer::poll, BaseProducer::client, tokens)?),
             hurried: Arc::new(Once::new()),
+            fallback: None,
+            has_written: Arc::default(),
         })
+    }
+
+    pub(super) fn or_else(
+        self,
+        fallback: impl Fn() -> Result<Self, Failure> + Send + Sync + 'static,
+    ) -> Self {
+        Self { fallback: Some(Arc::new(fallback)), ..self }
+    }
+
+    /// Whether it can send no more, as when the cluster has refused it idempotence.
+    pub fn is_broken(&self) -> bool {
+        self.client.client().fatal_error().is_some()
     }
 
     pub fn sender(&self, topic: &Arc<str>, outcomes: Outcomes) -> Result<Sender, Failure> {
@@ -70,7 +89,7 @@ impl Producer {
         };
         let handle = Topic::open(self.client.client(), topic)?;
         self.hurry_producer_id(topic);
-        Ok(Sender { topic: handle, ledger: Arc::new(ledger), sent: 0, _producer: self.clone() })
+        Ok(Sender { topic: handle, ledger: Arc::new(ledger), sent: 0, producer: self.clone() })
     }
 
     /// An idempotent producer asks for its id every 500 ms, or when metadata arrives. The first reply
@@ -93,12 +112,45 @@ pub struct Sender {
     topic: Topic,
     ledger: Arc<Ledger>,
     sent: u64,
-    _producer: Producer,
+    producer: Producer,
 }
 
 impl Sender {
     /// Queues a record, first waiting while too much is unacknowledged.
     pub fn send(&mut self, record: &Outgoing) {
+        if self.producer.fallback.is_none() || self.producer.has_written.load(Ordering::Relaxed) {
+            return self.enqueue(record);
+        }
+        let outcome = self.send_first(record);
+        (self.ledger.outcomes)(self.sent, outcome);
+        self.ledger.settled.fetch_add(1, Ordering::Release);
+        self.sent += 1;
+    }
+
+    /// Only a send shows whether the cluster grants idempotence, so the first record goes alone.
+    fn send_first(&mut self, record: &Outgoing) -> Result<Receipt, Failure> {
+        let outcome = self.send_alone(record);
+        self.producer.has_written.fetch_or(outcome.is_ok(), Ordering::Relaxed);
+        let is_unwritten = outcome.as_ref().is_err_and(|why| why.kind != FailureKind::Unconfirmed);
+        match self.producer.fallback.take() {
+            Some(fallback) if is_unwritten && self.producer.is_broken() => {
+                let plain = fallback()?;
+                self.topic = Topic::open(plain.client.client(), &self.ledger.topic)?;
+                self.producer = plain;
+                self.send_alone(record)
+            }
+            _ => outcome,
+        }
+    }
+
+    fn send_alone(&self, record: &Outgoing) -> Result<Receipt, Failure> {
+        let (outcome, outcomes) = mpsc::channel();
+        let report = Box::new(move |_, result| _ = outcome.send(result));
+        self.producer.sender(&self.ledger.topic, report)?.enqueue(record);
+        outcomes.recv().expect("every record gets an outcome")
+    }
+
+    fn enqueue(&mut self, record: &Outgoing) {
         let length = |bytes: Option<&[u8]>| bytes.map_or(0, <[u8]>::len);
         let weight =
             RECORD_OVERHEAD + length(record.key) + length(record.value) + record.headers.haystack().len();
@@ -132,14 +184,30 @@ impl Sender {
 
     /// Waits for every record's outcome.
     pub fn finish(self) {}
-}
 
-impl Drop for Sender {
-    fn drop(&mut self) {
+    /// All that a measured producer has sent so far. It waits for the client's next statistics.
+    pub fn traffic(&self) -> Traffic {
+        let traffic = || *self.producer.client.context().1.lock();
+        let (asked, before) = (Instant::now(), traffic());
+        let is_stale = |now: Traffic| now.reports == before.reports;
+        while is_stale(traffic()) && asked.elapsed() < Duration::from_secs(2) {
+            std::thread::sleep(BREATH);
+        }
+        traffic()
+    }
+
+    /// Waits for the outcome of every record so far.
+    pub fn wait(&self) {
         // The client's `message.timeout.ms` bounds this wait.
         while self.ledger.settled.load(Ordering::Acquire) < self.sent {
             std::thread::sleep(BREATH);
         }
+    }
+}
+
+impl Drop for Sender {
+    fn drop(&mut self) {
+        self.wait();
     }
 }
 
@@ -198,12 +266,14 @@ impl Pending {
 }
 
 /// Receives the producer's events.
-struct Courier(Listener);
+struct Courier(Listener, Mutex<Traffic>);
 
 impl Courier {
     fn failure(&self, pending: &Pending, error: &KafkaError, message: &BorrowedMessage) -> Failure {
+        // Whole seconds, so that records which fail together share one cause.
+        let waited = Duration::from_secs(pending.queued.elapsed().as_secs().max(1));
         let failure = (pending.ledger.refusal(error.rdkafka_error_code().unwrap_or(Code::Unknown)))
-            .reworded(FailureKind::Unreachable, || self.0.health.silence(pending.queued.elapsed()).message);
+            .reworded(FailureKind::Unreachable, || self.0.health.silence(waited).message);
         if produce::may_be_written(message) {
             Failure::new(FailureKind::Unconfirmed, format!("the record may have been written: {failure}"))
         } else {
@@ -215,6 +285,10 @@ impl Courier {
 impl ClientContext for Courier {
     fn log(&self, level: RDKafkaLogLevel, facility: &str, message: &str) {
         self.0.log(level, facility, message);
+    }
+
+    fn stats_raw(&self, report: &[u8]) {
+        self.1.lock().add(report);
     }
 
     fn error(&self, error: KafkaError, reason: &str) {

@@ -7,7 +7,7 @@ use rdkafka::ClientConfig;
 use rdkafka::config::RDKafkaLogLevel;
 use rdkafka::producer::BaseProducer;
 
-use super::{Failure, FailureKind};
+use super::{Failure, FailureKind, Knob, Partitioner, ProducerSettings};
 use crate::config::Connection;
 use crate::config::properties::canonical;
 
@@ -38,6 +38,9 @@ const IDENTITIES: [&str; 5] =
 
 /// A broker's default limit on a request. Below it, the topic's own limit decides.
 const LARGEST_RECORD: &str = "104857600";
+
+/// Without idempotence, only one request at a time keeps records in order through a retry.
+const IN_FLIGHT: &str = "max.in.flight.requests.per.connection";
 
 struct Settings(BTreeMap<String, String>);
 
@@ -142,31 +145,47 @@ pub(super) fn member(connection: &Connection, group: &str, is_strict: bool) -> C
     config
 }
 
-pub(super) fn producer(connection: &Connection) -> Result<ClientConfig, Failure> {
+pub(super) fn producer(connection: &Connection, chosen: &ProducerSettings) -> Result<ClientConfig, Failure> {
     let mut settings = Settings::new(connection);
-    settings.default("partitioner", "murmur2_random");
-    let is_other =
-        |name: &&String| name.starts_with("partitioner") && settings.get(name) != Some("murmur2_random");
+    let is_known =
+        |name: &str| Partitioner::ALL.iter().any(|known| settings.get(name) == Some(known.setting()));
+    let is_other = |name: &&String| name.starts_with("partitioner") && !is_known(name);
     if let Some(name) = settings.0.keys().find(is_other) {
         let message = format!(
-            "client setting {name}: Ottla places keys only as Java's default does, with murmur2_random; \
+            "client setting {name}: Ottla places keys only by murmur2_random, consistent_random or fnv1a_random; \
              to send anyway, add -X {name}= and choose the partition"
         );
         return Err(Failure::new(FailureKind::Invalid, message));
     }
-    settings.default("acks", "all");
-    let in_flight =
-        settings.get("max.in.flight.requests.per.connection").and_then(|count| count.parse().ok());
-    let idempotent = matches!(settings.get("acks"), Some("all" | "-1"))
-        && settings.get("retries") != Some("0")
-        && in_flight.is_none_or(|count: u32| count <= 5);
+    settings.force("partitioner", chosen.partitioner.setting());
+    for knob in Knob::ALL {
+        settings.force(canonical(knob.name()), chosen.get(knob));
+    }
+    // What is chosen for one send outranks the connection's wish for idempotence.
+    if !chosen.allow_idempotence() && ProducerSettings::of(connection).allow_idempotence() {
+        settings.force("enable.idempotence", "false");
+    }
+    let in_flight = settings.get(IN_FLIGHT).and_then(|count| count.parse().ok());
+    let idempotent = chosen.allow_idempotence() && in_flight.is_none_or(|count: u32| count <= 5);
     settings.default("enable.idempotence", &idempotent.to_string());
+    if settings.get("enable.idempotence") == Some("false") {
+        settings.default(IN_FLIGHT, "1");
+    }
     settings.default("message.max.bytes", LARGEST_RECORD);
     settings.default("queue.buffering.max.kbytes", "131072");
     // A record's time runs while it queues behind others, so it gets more than a silent broker does.
     settings.default("message.timeout.ms", &(connection.timeout.as_millis() * 3).min(900_000).to_string());
     settings.force("delivery.report.only.error", "false");
     Ok(settings.into_config())
+}
+
+/// What an idempotent producer falls back on, unless the user asked for idempotence.
+pub(super) fn without_idempotence(connection: &Connection, mut config: ClientConfig) -> Option<ClientConfig> {
+    let name = "enable.idempotence";
+    (config.get(name) == Some("true") && !connection.properties.contains_key(name)).then(|| {
+        config.set(name, "false").set(IN_FLIGHT, "1");
+        config
+    })
 }
 
 /// Refuses settings that a producer would refuse, without connecting.
@@ -177,7 +196,8 @@ pub fn check_producer(connection: &Connection) -> Result<(), Failure> {
     trial.properties.retain(|name, _| !["ssl.", "sasl.", "security."].iter().any(|part| name.contains(part)));
     if !trial.properties.is_empty() {
         // Settings that contradict each other show only when a client is made.
-        let _: BaseProducer = producer(&trial)?.remove("bootstrap.servers").create()?;
+        let _: BaseProducer =
+            producer(&trial, &ProducerSettings::of(&trial))?.remove("bootstrap.servers").create()?;
     }
     Ok(())
 }
@@ -209,12 +229,22 @@ mod tests {
 
     #[test]
     fn idempotence_gives_way_to_settings_that_rule_it_out() {
-        let idempotent =
-            |properties| producer(&with(properties)).unwrap().get("enable.idempotence") == Some("true");
+        let idempotent = |properties| {
+            let connection = with(properties);
+            producer(&connection, &ProducerSettings::of(&connection)).unwrap().get("enable.idempotence")
+                == Some("true")
+        };
         assert!(idempotent(&[]));
         assert!(!idempotent(&[("request.required.acks", "1")]));
         assert!(!idempotent(&[("retries", "0")]));
         assert!(!idempotent(&[("max.in.flight", "6")]));
+
+        let insisting = with(&[("enable.idempotence", "true")]);
+        let mut chosen = ProducerSettings::of(&insisting);
+        assert_eq!(chosen.set(Knob::Acks, "2").unwrap_err().message, "acks takes one of all, 1, 0");
+        chosen.set(Knob::Acks, "1").unwrap();
+        let config = producer(&insisting, &chosen).unwrap();
+        assert_eq!((config.get("acks"), config.get("enable.idempotence")), (Some("1"), Some("false")));
     }
 
     #[test]
