@@ -47,7 +47,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         "give --group, or a properties file that has group.id; `ottla read` prints records without a group",
     )?;
     let start = start(args.from, application.offset_reset.as_deref())?;
-    let (layout, decoder) = (args.printing.layout(context.output, false)?, args.printing.decoder(context)?);
+    let (layout, decoder) =
+        (args.printing.layout(context.output, false)?, args.printing.decoder(context, topics)?);
 
     let joining = engine.plan_joining(group, topics, start, cancel)?;
     if !joining.doubts.is_empty() {

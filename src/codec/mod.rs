@@ -36,6 +36,8 @@ pub enum Part {
 }
 
 impl Part {
+    pub const ALL: [Self; 2] = [Self::Key, Self::Value];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Key => "key",

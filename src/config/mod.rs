@@ -1,6 +1,7 @@
 //! Settings: what Ottla needs to know to reach a cluster, and the files that users keep.
 
 pub mod clusters;
+pub mod formats;
 mod keystore;
 pub mod properties;
 pub mod queries;

@@ -5,6 +5,7 @@
 mod dead_letter;
 mod groups;
 mod publisher;
+mod registry;
 mod shop;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use std::time::Duration;
 
 use self::groups::{GROUPS, Groups};
 use self::publisher::Publisher;
+use self::registry::DemoRegistry;
 use self::shop::{Shop, Topic};
 use crate::config::Connection;
 use crate::engine::{Cancel, Failure, FailureKind};
@@ -32,6 +34,7 @@ const TICKS_PER_COMMIT: u64 = 4;
 /// A running demo. Dropping it stops the cluster.
 pub struct Demo {
     connection: Connection,
+    _registry: DemoRegistry,
     stop: Cancel,
     thread: Option<JoinHandle<()>>,
 }
@@ -40,18 +43,19 @@ impl Demo {
     /// Returns once the shop's history and its groups' commits can be read.
     pub fn start() -> Result<Self, Failure> {
         let world = World::open()?;
+        let failed = |error| Failure::new(FailureKind::Other, format!("cannot start the demo: {error}"));
+        let registry = DemoRegistry::start().map_err(failed)?;
         let connection = Connection {
+            registry: Some(registry.settings()),
             name: Some("demo".into()),
             watched_groups: GROUPS.iter().map(|group| group.name.into()).collect(),
             ..Connection::new(world.cluster.brokers())
         };
         let stop = Cancel::default();
         let stopped = stop.clone();
-        let thread = thread::Builder::new()
-            .name("demo".into())
-            .spawn(move || world.run(&stopped))
-            .map_err(|error| Failure::new(FailureKind::Other, format!("cannot start the demo: {error}")))?;
-        Ok(Self { connection, stop, thread: Some(thread) })
+        let thread =
+            thread::Builder::new().name("demo".into()).spawn(move || world.run(&stopped)).map_err(failed)?;
+        Ok(Self { connection, _registry: registry, stop, thread: Some(thread) })
     }
 
     pub fn connection(&self) -> Connection {

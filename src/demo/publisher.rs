@@ -1,9 +1,11 @@
 //! Writes the shop's events to the cluster.
 
 use super::dead_letter::{Fault, dead_letter};
+use super::registry::{SHIPMENT, STOCK};
 use super::shop::{Event, Topic};
+use crate::codec::Encoder;
 use crate::config::Connection;
-use crate::engine::{Engine, Failure, Sender, Writer};
+use crate::engine::{Engine, Failure, FailureKind, Sender, Writer};
 use crate::kafka::mock::MockCluster;
 use crate::record::{Outgoing, Position};
 
@@ -18,6 +20,8 @@ pub struct Publisher {
     writer: Writer,
     /// In the order of [`Topic::ALL`].
     senders: Vec<Sender>,
+    shipments: Encoder,
+    stock: Encoder,
 }
 
 impl Publisher {
@@ -25,7 +29,8 @@ impl Publisher {
         let properties = SETTINGS.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
         let writer =
             Engine::new(Connection { properties, ..Connection::new(cluster.brokers()) })?.writer()?;
-        Ok(Self { senders: senders(&writer)?, writer })
+        let [shipments, stock] = [SHIPMENT, STOCK].map(|entry| entry.encoder().map_err(misfit));
+        Ok(Self { senders: senders(&writer)?, writer, shipments: shipments?, stock: stock? })
     }
 
     /// Sends `events`, and a dead letter for each that has a fault. Gives the place of the poison
@@ -34,14 +39,14 @@ impl Publisher {
         let mut poison = None;
         for event in events {
             let Some(fault) = event.fault else {
-                self.queue(event);
+                self.queue(event)?;
                 continue;
             };
             // A dead letter names its original's offset, which only the broker knows.
             let receipt = self.writer.send(event.topic.name(), &outgoing(event))?;
             let Some(offset) = receipt.offset else { continue };
             let origin = Position { partition: receipt.partition, offset };
-            self.queue(&dead_letter(event, fault, &origin));
+            self.queue(&dead_letter(event, fault, &origin))?;
             if fault == Fault::Poison {
                 poison = Some(origin);
             }
@@ -55,9 +60,21 @@ impl Publisher {
         Ok(())
     }
 
-    fn queue(&mut self, event: &Event) {
-        self.senders[event.topic as usize].send(&outgoing(event));
+    fn queue(&mut self, event: &Event) -> Result<(), Failure> {
+        let encoded = match (event.topic, &event.value) {
+            (Topic::Shipments, Some(json)) => Some(self.shipments.encode(json).map_err(misfit)?),
+            (Topic::Stock, Some(json)) => Some(self.stock.encode(json).map_err(misfit)?),
+            _ => None,
+        };
+        let plain = outgoing(event);
+        self.senders[event.topic as usize]
+            .send(&Outgoing { value: encoded.as_deref().or(plain.value), ..plain });
+        Ok(())
     }
+}
+
+fn misfit(why: impl std::fmt::Display) -> Failure {
+    Failure::new(FailureKind::Other, format!("the demo's schemas: {why}"))
 }
 
 fn senders(writer: &Writer) -> Result<Vec<Sender>, Failure> {

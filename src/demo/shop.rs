@@ -24,10 +24,15 @@ pub enum Topic {
     Payments,
     DeadLetters,
     Customers,
+    /// In Avro.
+    Shipments,
+    /// In Protobuf.
+    Stock,
 }
 
 impl Topic {
-    pub const ALL: [Self; 4] = [Self::Orders, Self::Payments, Self::DeadLetters, Self::Customers];
+    pub const ALL: [Self; 6] =
+        [Self::Orders, Self::Payments, Self::DeadLetters, Self::Customers, Self::Shipments, Self::Stock];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -35,13 +40,15 @@ impl Topic {
             Self::Payments => "payments",
             Self::DeadLetters => "orders.dlq",
             Self::Customers => "customers",
+            Self::Shipments => "shipments",
+            Self::Stock => "stock",
         }
     }
 
     pub fn partitions(self) -> i32 {
         match self {
             Self::Orders => 6,
-            Self::Payments | Self::Customers => 3,
+            Self::Payments | Self::Customers | Self::Shipments | Self::Stock => 3,
             Self::DeadLetters => 1,
         }
     }
@@ -75,6 +82,8 @@ struct Order {
     customer: usize,
     trace: String,
     amount: String,
+    /// The SKU and the quantity of each item.
+    goods: Vec<(u32, u32)>,
     /// The JSON fields that follow the amount.
     details: String,
 }
@@ -140,6 +149,10 @@ impl Shop {
         self.schedule(order.payment("CAPTURED", method, charged));
         self.schedule(order.event("PAID", charged + 40));
         self.schedule(order.event("SHIPPED", shipped));
+        self.schedule(order.shipment(shipped));
+        for &(sku, quantity) in &order.goods {
+            self.schedule(order.stock_change(sku, quantity, charged + 200));
+        }
         if self.one_in(25) {
             let refunded = shipped + self.random.i64(30_000..120_000);
             self.schedule(order.payment("REFUNDED", method, refunded));
@@ -148,9 +161,10 @@ impl Shop {
     }
 
     fn new_order(&mut self, is_poison: bool) -> Order {
-        let (mut cents, mut items) = (0, Vec::new());
+        let (mut cents, mut items, mut goods) = (0, Vec::new(), Vec::new());
         for _ in 0..self.pick(&[1, 1, 1, 2, 2, 3]) {
             let (sku, quantity) = (self.random.u32(1..=60), self.pick(&[1, 1, 1, 2, 2, 4]));
+            goods.push((sku, quantity));
             cents += quantity * (sku * sku * 9 + 490);
             let quantity = if is_poison { "\"two\"".into() } else { quantity.to_string() };
             items.push(format!(r#"{{"sku":"SKU-{sku}","qty":{quantity}}}"#));
@@ -168,6 +182,7 @@ impl Shop {
             customer: self.random.usize(..CUSTOMERS),
             trace: self.new_trace(),
             amount: format!("{}.{:02}", cents / 100, cents % 100),
+            goods,
             details: details.join(","),
         }
     }
@@ -223,6 +238,28 @@ impl Order {
         event(Topic::Orders, time, customer, Some(value), &self.trace)
     }
 
+    fn shipment(&self, time: i64) -> Event {
+        let Self { id, amount, trace, .. } = self;
+        let (customer, city, at) = (customer_id(self.customer), city(self.customer), instant(time));
+        let (carrier, tracking) = match self.goods.len() {
+            1 => ("POST", "null".into()),
+            count => (if count == 2 { "COURIER" } else { "FREIGHT" }, format!("\"TRK-{}\"", &trace[..8])),
+        };
+        let value = format!(
+            r#"{{"orderId":"{id}","carrier":"{carrier}","to":{{"customer":"{customer}","city":"{city}"}},"insured":{amount},"shippedAt":"{at}","tracking":{tracking}}}"#
+        );
+        event(Topic::Shipments, time, id.clone(), Some(value), trace)
+    }
+
+    fn stock_change(&self, sku: u32, quantity: u32, time: i64) -> Event {
+        let (id, at) = (&self.id, instant(time));
+        let warehouse = ["CENTRAL", "HARBOUR", "AIRPORT"][self.customer % 3];
+        let value = format!(
+            r#"{{"sku":"SKU-{sku}","change":-{quantity},"warehouse":"{warehouse}","reference":"{id}","at":"{at}"}}"#
+        );
+        event(Topic::Stock, time, format!("SKU-{sku}"), Some(value), &self.trace)
+    }
+
     fn payment(&self, status: &str, method: &str, time: i64) -> Event {
         let Self { id, amount, .. } = self;
         let value = format!(
@@ -236,6 +273,10 @@ fn event(topic: Topic, time: i64, key: String, value: Option<String>, trace: &st
     let mut headers = HeaderList::default();
     headers.push(b"trace-id", Some(trace.as_bytes()));
     Event { topic, time, key, value, headers, fault: None }
+}
+
+fn instant(time: i64) -> jiff::Timestamp {
+    jiff::Timestamp::from_millisecond(time).unwrap_or_default()
 }
 
 fn customer_id(customer: usize) -> String {

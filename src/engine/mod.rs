@@ -6,6 +6,7 @@
 pub mod consume;
 pub mod doctor;
 mod export;
+mod formats;
 pub mod lag;
 pub mod offsets;
 mod pool;
@@ -28,6 +29,7 @@ pub use crate::kafka::{
 };
 use crate::registry::Registry;
 pub use export::{ExportFile, Exported};
+pub use formats::Decoding;
 use pool::Pool;
 pub use read::*;
 pub use send::*;

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::{Cancel, Direction, Edge, Engine, PageSize, Source};
-use crate::codec::{Decoder, Frame, Framing, Part};
+use crate::codec::{Decoder, Frame, Framing, MessageChoice, Part};
 use crate::registry::Registry;
 use crate::time::Point;
 
@@ -24,12 +24,21 @@ impl Engine {
     /// Where the newest framed record of a topic has its schema's id. With none to be read, it is
     /// the prefix, which every reader understands.
     pub fn framing(&self, topic: &str, part: Part, cancel: &Cancel) -> Framing {
+        self.habit(topic, part, cancel).0
+    }
+
+    /// As [`Self::framing`], with the message that the record names if it is Protobuf.
+    pub fn habit(&self, topic: &str, part: Part, cancel: &Cancel) -> (Framing, MessageChoice) {
         let source = Source { topics: vec![topic.into()], ..Source::default() };
         let mut found = None;
         if let Ok(plan) = self.plan(&source, &Edge::At(Point::Start), &Edge::At(Point::End), cancel) {
             self.merge(plan, Direction::Newest).page(SAMPLE, cancel, |step| {
-                found = found.or_else(|| {
-                    step.records.iter().find_map(|record| Some(Frame::of(&record.view(), part)?.framing()))
+                found = found.take().or_else(|| {
+                    step.records.iter().find_map(|record| {
+                        let frame = Frame::of(&record.view(), part)?;
+                        let message = frame.message().map(|(indexes, _)| MessageChoice::At(indexes));
+                        Some((frame.framing(), message.unwrap_or_default()))
+                    })
                 });
                 ControlFlow::Continue(())
             });

@@ -126,11 +126,16 @@ impl Catalog {
         self.client.get(&format!("{}/versions", id_path(id)), &what)
     }
 
+    /// The names and texts of all that a document refers to, with dependencies first.
+    pub fn references(&self, document: &Document) -> Result<Vec<(String, String)>, RegistryError> {
+        let mut texts = Vec::new();
+        self.gather(document, 0, &mut HashSet::new(), &mut texts).map(|()| texts)
+    }
+
     /// Parses a document with all that it refers to. `what` names it in errors.
     pub(super) fn compile(&self, document: &Document, what: &str) -> Result<Schema, RegistryError> {
         let unusable = |why| RegistryError::Unusable(format!("{what} cannot be used: {why}"));
-        let mut texts = Vec::new();
-        self.gather(document, 0, &mut HashSet::new(), &mut texts).map_err(|error| match error {
+        let texts = self.references(document).map_err(|error| match error {
             RegistryError::NotFound(_) | RegistryError::Unusable(_) => unusable(error.to_string()),
             _ => error,
         })?;

@@ -11,6 +11,7 @@
 // What everything below is built from.
 pub mod keys;
 pub mod request;
+mod schema_request;
 pub mod theme;
 pub mod widgets;
 
@@ -20,6 +21,7 @@ mod compose;
 mod detail;
 mod dialogs;
 mod groups;
+mod schemas;
 mod search_bar;
 pub mod stream;
 mod topics;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Everywhere;
+pub use super::schema_request::*;
 use crate::config::Connection;
 use crate::config::clusters::{Config, Saved};
 use crate::config::queries::{History, NamedQueries};
@@ -59,6 +60,11 @@ pub enum Slot {
     Groups,
     Offsets,
     Clusters,
+    Decoder,
+    Format,
+    Subjects,
+    Schema,
+    Encoders,
     Stream(Side),
 }
 
@@ -89,6 +95,7 @@ pub enum Job {
     /// Waits until this group has no members.
     AwaitEmpty(Arc<str>),
     Clusters(ClusterJob),
+    Schemas(SchemaJob),
     Page(Paging),
     Tail {
         source: Source,
@@ -105,6 +112,7 @@ impl Job {
             Self::WatchGroups => Slot::Groups,
             Self::PlanOffsets(_) | Self::AwaitEmpty(_) => Slot::Offsets,
             Self::Clusters(_) => Slot::Clusters,
+            Self::Schemas(job) => job.slot(),
             Self::Page(paging) => Slot::Stream(paging.side),
             Self::Tail { .. } => Slot::Stream(Side::Newer),
         }
@@ -225,6 +233,7 @@ pub enum Reply {
     },
     Kept(Kept),
     Clusters(ClusterNews),
+    Schemas(SchemaNews),
     Notice(Notice),
 }
 

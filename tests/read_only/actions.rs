@@ -12,7 +12,8 @@ const HARMLESS: &str = "Move Enter Back Next Previous Left Right Find Toggle Zoo
     QuitNow ShowInternal Search SearchAsText NameQuery PickQuery Jump Follow ChoosePartitions SwitchIsolation \
     Reload CopyValue CopyKey Save SameKey Trace Around Filter Column RemoveColumn FoldAll Hex NextHit \
     PreviousHit OlderRecord NewerRecord MarkTopic Compose Tombstone SwitchCluster AddCluster SaveCluster \
-    TestCluster OpenDemo Diagnose";
+    TestCluster OpenDemo Diagnose CopyDecoded ChooseFormat ShowSchema ChooseSubject Skeleton OlderVersion \
+    NewerVersion CopySchema";
 
 /// Keys to press, each with what the screen then shows.
 type Script = &'static [(&'static str, &'static str)];

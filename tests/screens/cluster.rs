@@ -175,6 +175,8 @@ impl Cluster {
                     records,
                     cursors: ends,
                     scanned,
+                    undecoded: 0,
+                    unresolved: 0,
                 }))
             }
         };

@@ -8,5 +8,6 @@ mod driver;
 mod leads;
 mod looks;
 mod offsets;
+mod schemas;
 mod search_bar;
 mod window;

@@ -7,8 +7,11 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
+use ottla::codec::{Format, Part};
+use ottla::config::Connection;
 use ottla::config::queries::{History, NamedQueries};
 use ottla::config::store::Store;
+use ottla::engine::Engine;
 use tempfile::TempDir;
 
 const V1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/v1");
@@ -32,6 +35,20 @@ fn version_1_opens_whole() {
         store.load::<NamedQueries>().unwrap().queries,
         named.map(|(a, b)| (a.into(), b.into())).into()
     );
+}
+
+#[test]
+fn formats_hold_for_their_cluster_and_a_missing_schema_file_spoils_no_other() {
+    let cluster = ottla::demo::Demo::start().unwrap();
+    let of = |name: &str| {
+        let engine = Engine::new(Connection { name: Some(name.into()), ..cluster.connection() }).unwrap();
+        let (decoding, problems) = engine.decoding(&Store::at(V1, V1), |_| true);
+        (decoding.decoder.format("orders", Part::Key), problems.concat())
+    };
+    let (format, problem) = of("prod");
+    assert_eq!(format, Some(Format::Int64));
+    assert!(problem.contains("value format of orders") && problem.contains("order.proto: "), "{problem}");
+    assert_eq!(of("test"), (None, String::new()));
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod clusters;
 mod groups;
 mod leads;
 pub mod pty;
+mod schemas;
 
 use std::fs;
 use std::time::Duration;

@@ -95,7 +95,7 @@ impl Args {
         Ok(Source {
             topics: self.topics.clone(),
             query: parse_query(self.query.as_deref(), &context.clock)?,
-            decoder: self.printing.decoder(context)?,
+            decoder: self.printing.decoder(context, &self.topics)?,
             partitions: (!partitions.is_empty()).then_some(partitions),
             isolation: if self.uncommitted { Isolation::Uncommitted } else { Isolation::Committed },
             key_home: None,

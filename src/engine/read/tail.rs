@@ -11,11 +11,13 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::plan::{UNKNOWN_END, expired};
+use super::source::Sieve;
 use super::{Cursors, Gap, Source};
+use crate::codec::Problem;
 use crate::engine::pool::Lease;
 use crate::engine::{Bounds, Cancel, Engine, Failure, FailureKind, Isolation, PerPartition};
 use crate::kafka::{Fetch, Fetched};
-use crate::record::{Partition, Record, RecordRef};
+use crate::record::{Partition, Record};
 
 const POLL: Duration = Duration::from_millis(100);
 const SURVEY_INTERVAL: Duration = Duration::from_secs(3);
@@ -29,6 +31,9 @@ pub enum Live {
         /// Only those that moved.
         cursors: Cursors,
         scanned: u64,
+        /// As in [`Progress`](super::Progress).
+        undecoded: u64,
+        unresolved: u64,
     },
     /// Offsets that were lost; or, without offsets, a partition that is failing and will be retried.
     Gap(Gap),
@@ -62,7 +67,7 @@ impl Engine {
         let mut sieve = source.filter().sieve();
         let mut news = Vec::new();
         while !cancel.is_cancelled() {
-            tail.read(|record| sieve.passes(record), &mut news);
+            tail.read(&mut sieve, &mut news);
             if let Ok(report) = reports.try_recv() {
                 tail.mend(report, &mut news)?;
             }
@@ -169,9 +174,10 @@ impl Tail<'_> {
     }
 
     /// Waits for records, and takes those that follow closely as one batch.
-    fn read(&mut self, mut passes: impl FnMut(&RecordRef) -> bool, news: &mut Vec<Live>) {
+    fn read(&mut self, sieve: &mut Sieve, news: &mut Vec<Live>) {
         let before: Vec<i64> = self.feeds.iter().map(|feed| feed.cursor).collect();
         let (mut records, mut bytes, mut scanned, mut failures) = (Vec::new(), 0, 0, Vec::new());
+        let (mut undecoded, mut unresolved) = (0, 0);
         let mut first_heard: Option<Instant> = None;
         while bytes < BATCH_BYTES && first_heard.is_none_or(|heard| heard.elapsed() < BATCH_AGE) {
             let wait = if first_heard.is_none() { POLL } else { Duration::ZERO };
@@ -182,10 +188,14 @@ impl Tail<'_> {
                     Fetched::Record(record, _) => {
                         (feed.cursor, feed.failure) = (record.offset + 1, None);
                         scanned += 1;
-                        if passes(&record) {
+                        if sieve.passes(&record) {
                             let record = record.to_record();
                             bytes += record.footprint();
                             records.push(record);
+                        }
+                        if let Some(problem) = sieve.take_problem() {
+                            undecoded += 1;
+                            unresolved += u64::from(matches!(problem, Problem::Unavailable(_)));
                         }
                     }
                     Fetched::End(end) => (feed.cursor, feed.failure) = (feed.cursor.max(end), None),
@@ -202,7 +212,7 @@ impl Tail<'_> {
         let moved = self.feeds.iter().zip(before).filter(|(feed, before)| feed.cursor != *before);
         let cursors: Cursors = moved.map(|(feed, _)| (feed.partition.clone(), feed.cursor)).collect();
         if !cursors.is_empty() {
-            news.push(Live::Records { records, cursors, scanned });
+            news.push(Live::Records { records, cursors, scanned, undecoded, unresolved });
         }
         news.append(&mut failures);
     }

@@ -31,6 +31,7 @@ impl App {
                 return self.show_unread();
             }
             (Tab::Groups, _) => self.groups.act(action, layout.body),
+            (Tab::Schemas, _) => self.schemas.act(action, layout.body, &mut self.effects),
             (_, Pane::Topics) => self.act_on_topics(action),
             (_, Pane::TopicGroups) => self.act_on_topic_groups(action),
             (_, Pane::Records) => self.act_on_records(action),
@@ -151,7 +152,7 @@ impl App {
             Action::Next => self.cycle(1),
             Action::Previous => self.cycle(-1),
             Action::Zoom => self.zoomed = !self.zoomed,
-            Action::ShowTab(tab) => self.tab = tab,
+            Action::ShowTab(tab) => self.show_tab(tab),
             Action::Palette => self.open_palette(),
             Action::Help => self.open_help(),
             Action::Quit if self.composer.is_sending() || self.clusters.sends_elsewhere > 0 => {
@@ -180,10 +181,13 @@ impl App {
             Action::Hex => self.detail.switch_hex(),
             Action::CopyValue => self.copy(Part::Value, "value"),
             Action::CopyKey => self.copy(Part::Key, "key"),
+            Action::CopyDecoded => self.copy_decoded(),
+            Action::ChooseFormat => self.ask_which_format(),
+            Action::ShowSchema => self.show_schema(),
+            Action::ChooseSubject => self.ask_which_subject(),
             Action::Compose => {
-                let selected = self.stream.selected().map(|record| record.partition.topic.clone());
-                let topic = selected.or_else(|| self.stream.topics().into_iter().next());
-                self.composer.open(topic.as_deref().unwrap_or_default());
+                self.composer.open(self.topic_at_hand().as_deref().unwrap_or_default());
+                self.composer.ask_again();
                 self.turn_to(Pane::Compose);
             }
             _ => {}
@@ -192,7 +196,7 @@ impl App {
 
     fn back(&mut self) {
         match (self.tab, self.focus) {
-            (Tab::Groups, _) => self.tab = Tab::Topics,
+            (Tab::Groups | Tab::Schemas, _) => self.tab = Tab::Topics,
             (_, Pane::Detail | Pane::Compose) => {
                 self.turn_to(if self.stream.is_open() { Pane::Records } else { Pane::Topics });
                 self.composing = false;

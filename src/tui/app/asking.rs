@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::clusters::Listing;
 use super::leads::Trace;
 use super::offsets::Editing;
+use super::schemas::Choosing;
 use super::searching::Naming;
 use super::{App, Pane};
 use crate::codec::{Body, Part};
@@ -26,6 +27,7 @@ pub enum Purpose {
     Nothing,
     Run(Vec<&'static Binding>),
     Naming(Naming),
+    Choosing(Choosing),
     Find,
     Jump,
     Partitions(Vec<i32>),
@@ -66,6 +68,7 @@ impl App {
         match (purpose, answer) {
             (Purpose::Run(bindings), Answer::Items(chosen)) => self.run(bindings[chosen[0]]),
             (Purpose::Naming(naming), answer) => self.take_naming_answer(naming, answer)?,
+            (Purpose::Choosing(choosing), answer) => self.take_choice(choosing, answer)?,
             (Purpose::Find, Answer::Text(text)) => {
                 self.detail.find(&text, self.layout().area(Pane::Detail), &mut self.effects)?;
             }
@@ -115,6 +118,7 @@ impl App {
             Context::Panes,
             Context::Detail,
             Context::Groups,
+            Context::Schemas,
             Context::Lists,
         ];
         let contexts = [self.pane_contexts(), &others].concat();
@@ -140,6 +144,7 @@ impl App {
             }
             Context::Detail => self.turn_to(Pane::Detail),
             Context::Groups => self.tab = Tab::Groups,
+            Context::Schemas => self.show_tab(Tab::Schemas),
             _ => {}
         }
         self.settle();
@@ -198,8 +203,10 @@ impl App {
         let Some(record) = self.stream.selected().cloned() else {
             return self.effects.hint("No record is selected");
         };
-        let extension = match self.stream.source().decoder.decode(&record.view(), Part::Value).body {
+        let decoder = &self.decoding.decoder;
+        let extension = match decoder.decode(&record.view(), Part::Value).body {
             Body::Null => return self.effects.hint("The value is null, so there is nothing to save"),
+            _ if !decoder.is_verbatim(&record.view(), Part::Value) => "bin",
             Body::Json(_) => "json",
             Body::Text(_) => "txt",
             Body::Bytes(_) => "bin",

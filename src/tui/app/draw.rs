@@ -38,6 +38,7 @@ impl App {
             self.draw_header(&mut screen.part(layout.header, false));
             match self.tab {
                 Tab::Topics => self.draw_panes(&mut screen.part(layout.body, has_focus), &layout),
+                Tab::Schemas => self.schemas.draw(&mut screen.part(layout.body, has_focus)),
                 Tab::Groups => self.groups.draw(&mut screen.part(layout.body, has_focus)),
             }
         }

@@ -36,8 +36,14 @@ impl App {
     }
 
     pub(super) fn pane_contexts(&self) -> &'static [Context] {
-        use Context::{Compose, Detail, Groups, Lists, Panes, Partitions, Records, Topics, Typing, Unread};
+        use Context::{
+            Compose, Detail, Groups, Lists, Panes, Partitions, Records, Schemas, Subjects, Topics, Typing,
+            Unread,
+        };
         match (self.tab, self.focus) {
+            (Tab::Schemas, _) if self.schemas.is_typing() => &[Typing],
+            (Tab::Schemas, _) if self.schemas.has_registry() => &[Schemas, Panes, Lists],
+            (Tab::Schemas, _) => &[Panes],
             (Tab::Groups, _) if self.groups.is_typing() => &[Typing],
             (Tab::Groups, _) if self.groups.partition().is_some() => &[Partitions, Groups, Panes, Lists],
             (Tab::Groups, _) | (_, Pane::TopicGroups) => &[Groups, Panes, Lists],
@@ -47,6 +53,7 @@ impl App {
             (_, Pane::Detail) if self.stream.commit().is_some() => &[Unread, Detail, Records, Panes, Lists],
             (_, Pane::Records) => &[Records, Panes, Lists],
             (_, Pane::Detail) => &[Detail, Records, Panes, Lists],
+            (_, Pane::Compose) if self.schemas.has_registry() => &[Subjects, Compose],
             (_, Pane::Compose) => &[Compose],
         }
     }
@@ -56,7 +63,9 @@ impl App {
         match keys::lookup(&self.contexts(), key) {
             Some(binding) => self.act(binding.action),
             None if self.dialogs.is_empty() && self.tab == Tab::Groups => self.groups.key(key),
-            None if self.dialogs.is_empty() && self.focus == Pane::Compose => self.composer.key(key),
+            None if self.dialogs.is_empty() && (self.tab, self.focus) == (Tab::Topics, Pane::Compose) => {
+                self.composer.key(key);
+            }
             None => match self.dialogs.last_mut() {
                 Some((Dialog::Cluster(form), _)) => form.key(key),
                 _ => _ = self.edit(|field| field.key(key)),
@@ -81,6 +90,9 @@ impl App {
     fn edit(&mut self, edit: impl FnOnce(&mut Field) -> bool) -> bool {
         match (self.dialogs.last_mut(), self.tab, self.focus) {
             (Some((dialog, _)), ..) => dialog.edit(edit),
+            (None, Tab::Schemas, _) if self.schemas.is_typing() => {
+                self.schemas.edit_filter(edit, &mut self.effects);
+            }
             (None, Tab::Topics, Pane::Compose) => self.composer.edit(edit),
             (None, Tab::Topics, Pane::Topics) if self.topics.is_filtering() => self.topics.edit_filter(edit),
             _ => return false,
@@ -112,7 +124,9 @@ impl App {
                 self.act(Action::Move(movement));
             }
         } else if let Some((tab, _)) = self.tab_places().into_iter().find(|(_, place)| place.contains(at)) {
-            self.tab = if scroll.is_none() { tab } else { self.tab };
+            self.show_tab(if scroll.is_none() { tab } else { self.tab });
+        } else if self.tab == Tab::Schemas {
+            self.schemas.point(at, scroll, layout.body, &mut self.effects);
         } else if self.tab == Tab::Groups {
             self.groups.point(at, scroll, layout.body);
         } else if let Some((pane, area)) = layout.pane_at(at) {

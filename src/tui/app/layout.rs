@@ -83,6 +83,9 @@ impl App {
                 stack(column, Pane::Records, Pane::Detail, column.height * 2 / 3)
             }
             Pane::Detail => stack(column, Pane::Records, Pane::Detail, column.height * 9 / 20 + 1),
+            Pane::Compose if self.composer.has_schema() => {
+                stack(column, Pane::Records, Pane::Compose, (column.height * 3 / 4).max(Composer::HEIGHT))
+            }
             lower => stack(column, Pane::Records, lower, (column.height * 9 / 20 + 1).max(Composer::HEIGHT)),
         };
         // A group's records need their offsets in sight more than they need the topic list.

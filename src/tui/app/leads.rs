@@ -2,10 +2,10 @@
 
 use super::asking::Purpose;
 use super::{App, Pane};
-use crate::codec::{self, Part};
+use crate::codec::{self, Body, Part};
 use crate::engine::Source;
 use crate::query::{self, Field, Kind, Query, terms};
-use crate::record::{Header, Record};
+use crate::record::{Header, Record, RecordRef};
 use crate::text;
 use crate::time::Point;
 use crate::tui::detail::Spot;
@@ -54,10 +54,24 @@ impl App {
         Source { topics, partitions: None, query, ..self.stream.source().clone() }
     }
 
+    /// A query sees a key as it decodes, and a string without its quotes.
+    fn key_test(&self, record: &RecordRef) -> Result<String, String> {
+        let decoder = &self.decoding.decoder;
+        let key = decoder.decode(record, Part::Key);
+        Ok(match &key.body {
+            _ if key.is_pending => return Err("The key's schema is still being fetched".into()),
+            Body::Json(json) if !decoder.is_verbatim(record, Part::Key) => {
+                let text: String = serde_json::from_str(json).unwrap_or_else(|_| json.to_string());
+                terms::key_test(Some(text.as_bytes()))
+            }
+            _ => terms::key_test(record.key),
+        })
+    }
+
     fn show_key(&mut self, record: &Record) -> Result<(), String> {
         let record = record.view();
-        let key = record.key.ok_or("This record's key is null, so it has no history")?;
-        let query = self.parse(&terms::key_test(Some(key)))?;
+        record.key.ok_or("This record's key is null, so it has no history")?;
+        let query = self.parse(&self.key_test(&record)?)?;
         let key_home = Some(record.partition.clone());
         let source = Source { key_home, ..self.whole(self.stream.source().topics.clone(), query) };
         let caption = format!("key {}", codec::preview(&source.decoder, &record, Part::Key, CAPTION_CELLS));
@@ -75,7 +89,7 @@ impl App {
     /// Narrows what is showing.
     fn filter_by(&mut self, record: &Record, spot: &Spot) -> Result<(), String> {
         let test = match spot {
-            Spot::Key => terms::key_test(record.view().key),
+            Spot::Key => self.key_test(&record.view())?,
             Spot::Header(index) => terms::header_test(header(record, *index)?)?,
             Spot::Field(path, json) => terms::field_test(path, json),
         };

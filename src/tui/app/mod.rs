@@ -12,6 +12,7 @@ mod layout;
 mod leads;
 mod offsets;
 mod replies;
+mod schemas;
 mod searching;
 mod trail;
 mod unread;
@@ -32,13 +33,14 @@ use super::detail::Detail;
 use super::dialogs::Dialog;
 use super::groups::{GroupsPane, GroupsTab};
 use super::keys::Tab;
-use super::request::{Effects, Job, Reply, Request};
+use super::request::{Effects, Job, Reply, Request, SchemaJob};
+use super::schemas::SchemasTab;
 use super::stream::Stream;
 use super::topics::TopicList;
 use crate::config::Connection;
 use crate::config::clusters::Colour;
 use crate::engine::lag::Focus;
-use crate::engine::{Link, Source};
+use crate::engine::{Decoding, Link, Source};
 use crate::query::{Query, SyntaxError};
 use crate::time::{Clock, Point};
 
@@ -78,6 +80,9 @@ pub struct App {
     topic_groups: GroupsPane,
     groups: GroupsTab,
     groups_in_sight: Focus,
+    schemas: SchemasTab,
+    /// Its decoder never waits for a schema.
+    decoding: Decoding,
     /// Those deleted from here, which an undo can bring back.
     deleted_groups: Vec<Arc<str>>,
     /// The last is on top, and takes the keys.
@@ -124,16 +129,19 @@ impl App {
             detail: Detail::default(),
             trail: Vec::new(),
             traced: Vec::new(),
-            composer: Composer::new(read_only),
+            composer: Composer::new(read_only, connection.registry.is_some()),
             topic_groups: GroupsPane::default(),
             groups: GroupsTab::default(),
             groups_in_sight: Focus::new(),
+            schemas: SchemasTab::new(connection.registry.is_some()),
+            decoding: Decoding::default(),
             deleted_groups: Vec::new(),
             dialogs: Vec::new(),
             pending_query: None,
             searches: Searches::default(),
             has_quit: false,
         };
+        app.effects.start(Job::Schemas(SchemaJob::LoadDecoder));
         app.effects.start(Job::ListTopics);
         app.effects.start(Job::WatchGroups);
         app
@@ -150,7 +158,8 @@ impl App {
     /// Whether the user is waiting to see what comes of `message`, so that its paint must not.
     pub fn is_awaited(&self, message: &Message) -> bool {
         match message {
-            Message::Input(_) | Message::Reply(Reply::Sent(_) | Reply::Offsets(_) | Reply::Clusters(_)) => {
+            Message::Input(_)
+            | Message::Reply(Reply::Sent(_) | Reply::Offsets(_) | Reply::Clusters(_) | Reply::Schemas(_)) => {
                 true
             }
             Message::Reply(Reply::Topics(_)) => !self.topics.is_listed(),
@@ -185,11 +194,18 @@ impl App {
         }
     }
 
+    /// That of the selected record, or else the first that is open.
+    fn topic_at_hand(&self) -> Option<Arc<str>> {
+        let selected = self.stream.selected().map(|record| record.partition.topic.clone());
+        selected.or_else(|| self.stream.topics().into_iter().next())
+    }
+
     /// Brings the panes that depend on others up to date.
     fn settle(&mut self) {
         self.settle_form();
         let layout = self.layout();
         let is_reading = self.focus == Pane::Detail;
+        self.stream.decode_with(&self.decoding.decoder, &mut self.effects);
         self.stream.hold(is_reading, &mut self.effects);
         self.detail.show(self.stream.selected(), &self.stream.source().decoder, layout.area(Pane::Detail));
         self.track_commit();
@@ -206,6 +222,10 @@ impl App {
         {
             self.composer.open(topic);
         }
+        if self.composing {
+            self.composer.settle(&mut self.effects);
+        }
+        self.schemas.fit(layout.body);
         let in_sight = match self.tab {
             Tab::Topics => {
                 let mut groups = self.topic_groups.on_screen(layout.area(Pane::TopicGroups));
@@ -213,6 +233,7 @@ impl App {
                 groups
             }
             Tab::Groups => self.groups.on_screen(layout.body),
+            Tab::Schemas => Focus::new(),
         };
         if in_sight != self.groups_in_sight {
             self.groups_in_sight.clone_from(&in_sight);

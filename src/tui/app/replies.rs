@@ -40,6 +40,7 @@ impl App {
             Reply::Sent(outcome) => self.receive_outcome(outcome),
             Reply::FileExists { record, path } => self.ask_whether_to_replace(record, path),
             Reply::Clusters(news) => self.receive_cluster_news(news),
+            Reply::Schemas(news) => self.receive_schema_news(news),
             Reply::Kept(kept) => self.receive_kept(kept),
             Reply::Notice(notice) => self.effects.notice = Some(notice),
         }

@@ -1,13 +1,16 @@
 //! The form that sends a record. Its draft outlives a send, a failure and being closed.
 
 mod headers;
+mod schema;
 mod view;
 
 use crossterm::event::{KeyCode, KeyEvent};
 
+use self::schema::{Schemas, Shape};
 use super::keys::Action;
 use super::request::{Draft, Effects, Request, Write};
 use super::widgets::Field;
+use crate::codec::Part;
 use crate::engine::{Failure, Receipt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,12 +53,13 @@ pub struct Composer {
     read_only: bool,
     /// The topic that the form was last opened on.
     opened_on: String,
+    schemas: Schemas,
     in_flight: usize,
     outcome: Option<Outcome>,
 }
 
 impl Composer {
-    pub fn new(read_only: bool) -> Self {
+    pub fn new(read_only: bool, has_registry: bool) -> Self {
         Self {
             fields: [
                 Field::default(),
@@ -69,6 +73,7 @@ impl Composer {
             focus: Input::Topic,
             read_only,
             opened_on: String::new(),
+            schemas: Schemas::new(has_registry),
             in_flight: 0,
             outcome: None,
         }
@@ -106,13 +111,19 @@ impl Composer {
             Action::Next => self.step(1),
             Action::Previous => self.step(Input::ALL.len() - 1),
             Action::Tombstone => self.tombstone = !self.tombstone,
+            Action::Skeleton => self.insert_skeleton(effects),
             Action::Send => match self.draft() {
                 Ok(draft) => {
                     self.in_flight += 1;
                     self.outcome = None;
                     effects.requests.push(Request::Write(Write::Send(draft)));
                 }
-                Err(problem) => self.outcome = Some(Outcome::Refused(problem)),
+                Err(problem) => {
+                    self.outcome = Some(Outcome::Refused(problem));
+                    if Part::ALL.into_iter().any(|part| matches!(self.shape(part), Shape::Unknown(_))) {
+                        self.ask_again();
+                    }
+                }
             },
             _ => return false,
         }
@@ -151,10 +162,6 @@ impl Composer {
         self.focus = Input::ALL[(self.focus as usize + by) % Input::ALL.len()];
     }
 
-    fn record_key(&self) -> Option<Vec<u8>> {
-        Some(self.text(Input::Key).into_bytes()).filter(|key| !key.is_empty() || self.empty_key)
-    }
-
     fn partition(&self) -> Result<Option<i32>, String> {
         match self.text(Input::Partition).trim() {
             "" => Ok(None),
@@ -172,9 +179,9 @@ impl Composer {
         Ok(Draft {
             topic: self.topic(),
             partition: self.partition()?,
-            key: self.record_key(),
-            value: (!self.tombstone).then(|| self.text(Input::Value).into_bytes()),
-            headers: headers::parse(&self.text(Input::Headers))?,
+            key: self.bytes(Part::Key)?,
+            value: self.bytes(Part::Value)?,
+            headers: self.with_ids(headers::parse(&self.text(Input::Headers))?),
         })
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::codec::{self, Body, Decoder, Part};
+use crate::codec::{self, Body, Decoded, Decoder, Part};
 use crate::json::{self, Token};
 use crate::record::RecordRef;
 use crate::text;
@@ -71,14 +71,17 @@ pub struct Document {
     /// Escaped, with a line end after each line.
     pub text: String,
     pub lines: Vec<Line>,
-    pub format: &'static str,
+    /// The value's, with the id of its schema.
+    pub format: String,
+    /// The key or the value did not decode.
+    pub has_problem: bool,
 }
 
 impl Document {
     /// The first line is always the record's time.
     pub fn new(record: &RecordRef, decoder: &Decoder, clock: &Clock, width: usize) -> Self {
-        let value = decoder.decode(record, Part::Value);
-        let mut document = Self { format: value.format, ..Self::default() };
+        let [key, value] = Part::ALL.map(|part| decoder.decode(record, part));
+        let mut document = Self { format: format_name(&value), ..Self::default() };
         document.fact("Time", &record.timestamp.map_or("none".into(), |ms| clock.date_time(ms)), Role::Plain);
         match record.key {
             None => document.fact("Key", "∅ null", Role::Muted),
@@ -86,13 +89,15 @@ impl Document {
             Some(_) => document.fact("Key", &codec::preview(decoder, record, Part::Key, 1 << 14), Role::Name),
         }
         document.trace(Some(Origin::Key));
+        if key.problem.is_none() && !decoder.is_verbatim(record, Part::Key) {
+            document.append(&format!(" · {}", format_name(&key)));
+        }
+        document.problem("Key: ", &key);
         let headers_last = record.headers.count() > FEW_HEADERS && record.size() < SHORT_RECORD;
         if !headers_last {
             document.headers(record);
         }
-        if let Some(problem) = &value.problem {
-            document.push(0, ("", Role::Plain), &format!("✗ {problem}"), Role::Problem);
-        }
+        document.problem("", &value);
         match value.body {
             Body::Null => document.fact("Value", "∅ null: a tombstone", Role::Muted),
             _ if record.value == Some(&[]) => document.fact("Value", "\"\" empty", Role::Muted),
@@ -112,6 +117,13 @@ impl Document {
             );
         }
         document
+    }
+
+    fn problem(&mut self, label: &str, decoded: &Decoded) {
+        let Some(problem) = &decoded.problem else { return };
+        self.has_problem = true;
+        let mark = if decoded.is_pending { '○' } else { '✗' };
+        self.push(0, ("", Role::Plain), &format!("{mark} {label}{problem}"), Role::Problem);
     }
 
     fn is_full(&self) -> bool {
@@ -241,6 +253,10 @@ impl Document {
         }
         rows
     }
+}
+
+fn format_name(decoded: &Decoded) -> String {
+    decoded.schema.map_or_else(|| decoded.format.into(), |id| format!("{} · schema {id}", decoded.format))
 }
 
 /// How many bytes of `text` fit in `cells`; always some, unless it is empty.

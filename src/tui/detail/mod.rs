@@ -51,6 +51,13 @@ impl Detail {
         }
     }
 
+    /// A schema has come, or has failed to.
+    pub fn decode_again(&mut self) {
+        if self.document.get().is_some_and(|document| document.has_problem) {
+            self.start_over();
+        }
+    }
+
     pub fn switch_hex(&mut self) {
         self.shows_hex = !self.shows_hex;
         self.start_over();

@@ -25,7 +25,7 @@ impl Detail {
         let record = record.view();
         let headers = record.headers.count() as i64;
         let facts = [
-            Some(document.format.to_owned()),
+            Some(document.format.clone()),
             record.value.map(|value| text::size(value.len() as u64)),
             (headers > 0).then(|| text::counted(headers, "header")),
         ];

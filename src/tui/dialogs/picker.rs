@@ -53,6 +53,12 @@ impl Picker {
         Self { colours, ..self }
     }
 
+    /// For items that arrive while it is open.
+    pub fn add(&mut self, items: impl IntoIterator<Item = Item>) {
+        self.items.extend(items);
+        self.edit(|_| true);
+    }
+
     pub(super) fn is_checklist(&self) -> bool {
         self.marked.is_some()
     }

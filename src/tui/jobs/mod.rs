@@ -5,6 +5,7 @@ mod clipboard;
 mod clusters;
 mod keep;
 mod offsets;
+mod schemas;
 mod stream;
 mod topics;
 mod write;
@@ -191,6 +192,7 @@ impl Jobs {
             Job::PlanOffsets(edit) => worker.reply(Reply::Offsets(offsets::plan(worker, &edit))),
             Job::AwaitEmpty(group) => worker.reply(Reply::Offsets(offsets::await_empty(worker, &group))),
             Job::Clusters(job) => clusters::run(worker, job),
+            Job::Schemas(job) => schemas::run(worker, job),
             Job::Page(paging) => stream::page(worker, &paging, &page_wanted),
             Job::Tail { source, from, delay } => stream::tail(worker, &source, from, delay),
         });

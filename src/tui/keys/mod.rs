@@ -54,6 +54,9 @@ pub enum Action {
     Reload,
     CopyValue,
     CopyKey,
+    CopyDecoded,
+    ChooseFormat,
+    ShowSchema,
     Save,
 
     SameKey,
@@ -79,16 +82,24 @@ pub enum Action {
     Compose,
     Send,
     Tombstone,
+    ChooseSubject,
+    Skeleton,
+
+    OlderVersion,
+    NewerVersion,
+    CopySchema,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tab {
     Topics,
     Groups,
+    Schemas,
 }
 
 impl Tab {
-    pub const ALL: [(Self, &str); 2] = [(Self::Topics, "Topics"), (Self::Groups, "Groups")];
+    pub const ALL: [(Self, &str); 3] =
+        [(Self::Topics, "Topics"), (Self::Groups, "Groups"), (Self::Schemas, "Schemas")];
 }
 
 /// Where a key applies. Several contexts are active at once, and the first to bind a key has it.
@@ -102,7 +113,10 @@ pub enum Context {
     Partitions,
     /// Records that were opened from a group's partition.
     Unread,
+    Schemas,
     Compose,
+    /// The compose form, where a registry is set.
+    Subjects,
     SearchBar,
     ClusterForm,
     /// Any pane, while the cluster is out of reach.

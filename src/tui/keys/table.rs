@@ -26,10 +26,13 @@ const RECORDS: &[Row] = &[
     (A::RemoveColumn, "shift-c", "", "Remove the last column added"),
     (A::CopyValue, "y", "copy", "Copy the value"),
     (A::CopyKey, "shift-y", "", "Copy the key"),
+    (A::CopyDecoded, "ctrl-y", "", "Copy the value as decoded text"),
     (A::Save, "s", "save", "Save the value to a file"),
     (A::ChoosePartitions, "shift-p", "partitions", "Choose partitions"),
     (A::SwitchIsolation, "u", "", "Show or hide uncommitted records"),
     (A::Hex, "x", "", "Show the record as hex, or decoded"),
+    (A::ChooseFormat, "v", "format", "Choose the format of the topic's values or keys"),
+    (A::ShowSchema, "shift-v", "schema", "Go to the record's schema"),
     (A::Reload, "r", "", "Read the topic again"),
     (A::Left, "left h", "", "Go to the topic list"),
     (A::Right, "right l", "", "Go to the record's detail"),
@@ -68,6 +71,25 @@ const PARTITIONS: &[Row] = &[
 
 const UNREAD: &[Row] = &[(A::Skip, "shift-s", "skip past", "Skip the group past this record")];
 
+const SCHEMAS: &[Row] = &[
+    (A::Find, "/", "filter", "Filter the subjects"),
+    (A::OlderVersion, "[", "older", "Show the version before"),
+    (A::NewerVersion, "]", "newer", "Show the version after"),
+    (A::CopySchema, "y", "copy", "Copy the schema"),
+    (A::Back, "esc", "back", "Go back to the subjects, or to the record"),
+    (A::Enter, "enter", "", "Go to the schema, or zoom"),
+    (A::Reload, "r", "reload", "Ask the registry again"),
+    (A::Left, "left h", "", "Go to the list of subjects"),
+    (A::Right, "right l", "", "Go to the subject's schema"),
+];
+
+const SUBJECTS: &[Row] = &[
+    (A::Send, "ctrl-s", "send", "Send the record"),
+    (A::ChooseSubject, "ctrl-o", "subject", "Choose a subject or plain text, for the key or the value"),
+    (A::Skeleton, "ctrl-g", "skeleton", "Start the key or the value from its schema"),
+    (A::Back, "esc", "close", "Close the form and keep the draft"),
+];
+
 const COMPOSE: &[Row] = &[
     (A::Send, "ctrl-s", "send", "Send the record"),
     (A::Next, "tab", "next field", "Go to the next field"),
@@ -95,6 +117,7 @@ const PANES: &[Row] = &[
     (A::Zoom, "z", "", "Give the pane the whole screen, or give it back"),
     (A::ShowTab(Tab::Topics), "1", "", "Go to the Topics tab"),
     (A::ShowTab(Tab::Groups), "2", "", "Go to the Groups tab"),
+    (A::ShowTab(Tab::Schemas), "3", "", "Go to the Schemas tab"),
     (A::SwitchCluster, "o", "", "Open another cluster, or the demo"),
     (A::AddCluster, "", "", "Add a cluster"),
     (A::Diagnose, "!", "", "Diagnose the connection, step by step"),
@@ -159,8 +182,10 @@ const SECTIONS: &[(Context, &str, &[Row])] = &[
     (Context::Groups, "Groups", GROUPS),
     (Context::Partitions, "A group's partitions", PARTITIONS),
     (Context::Unread, "A group's records", UNREAD),
+    (Context::Schemas, "Schemas", SCHEMAS),
     (Context::SearchBar, "Search bar", SEARCH_BAR),
     (Context::Compose, "Compose form", COMPOSE),
+    (Context::Subjects, "Compose form, with a registry", SUBJECTS),
     (Context::ClusterForm, "Cluster form", CLUSTER_FORM),
     (Context::Panes, "Every pane", PANES),
     (Context::Offline, "While offline", OFFLINE),

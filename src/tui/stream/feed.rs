@@ -40,6 +40,9 @@ pub(super) struct Report {
     pub progress: [Progress; 2],
     /// By earlier plans and by the tail.
     pub scanned_otherwise: u64,
+    /// Of those, the records that did not decode, and the ones for which the registry is to blame.
+    pub undecoded_otherwise: u64,
+    pub unresolved_otherwise: u64,
     pub held_back: u64,
     /// What is missing from the window: the first gap of each partition.
     pub gaps: BTreeMap<Partition, Gap>,
@@ -86,7 +89,9 @@ impl Stream {
             Flow::Planned { boundary, held_back } => self.planned(side, boundary, held_back, effects),
             Flow::Step(step) => self.step(side, step, effects),
             Flow::PageEnd(coverage) => self.page_ended(side, coverage, effects),
-            Flow::Live(Live::Records { records, cursors, scanned }) => {
+            Flow::Live(Live::Records { records, cursors, scanned, undecoded, unresolved }) => {
+                self.report.undecoded_otherwise += undecoded;
+                self.report.unresolved_otherwise += unresolved;
                 self.report.scanned_otherwise += scanned;
                 self.report.stalls.retain(|partition, _| !cursors.contains_key(partition));
                 self.window.extend(side, records, cursors);
@@ -221,7 +226,11 @@ impl Stream {
         let page = if self.is_search() { SEARCH_PAGE } else { BROWSE_PAGE };
         // A page must not push the one before it out of the window.
         let page = PageSize { records: page.records.min(self.capacity.rows.div_ceil(4)), ..page };
-        self.report.scanned_otherwise += std::mem::take(&mut self.report.progress[side as usize].scanned);
+        let (report, take) = (&mut self.report, std::mem::take::<u64>);
+        let earlier = &mut report.progress[side as usize];
+        report.scanned_otherwise += take(&mut earlier.scanned);
+        report.undecoded_otherwise += take(&mut earlier.undecoded);
+        report.unresolved_otherwise += take(&mut earlier.unresolved);
         self.feeds[side as usize] = Feed::Reading;
         effects.start(Job::Page(Paging { source: self.source.clone(), side, from, size: page, delay }));
     }

@@ -21,6 +21,7 @@ use self::feed::{Feed, Report};
 pub use self::window::{Capacity, Window};
 use super::request::{Effects, Side, Slot};
 use super::widgets::{ListCursor, Move};
+use crate::codec::Decoder;
 use crate::engine::{Edge, Source};
 use crate::query::Field;
 use crate::record::{Position, Record};
@@ -136,6 +137,16 @@ impl Stream {
 
     pub fn reopen(&mut self, at: Point, effects: &mut Effects) {
         self.open(self.source.clone(), at, effects);
+    }
+
+    /// A search starts again, since what matches depends on the decoder.
+    pub fn decode_with(&mut self, decoder: &Decoder, effects: &mut Effects) {
+        if self.source.decoder != *decoder {
+            self.source.decoder = decoder.clone();
+            if self.is_search() {
+                self.reopen(Point::End, effects);
+            }
+        }
     }
 
     fn open_after(&mut self, delay: Duration, source: Source, at: Point, effects: &mut Effects) {

@@ -19,6 +19,11 @@ impl Stream {
         self.report.failures.iter().flatten().next()
     }
 
+    /// Whether the registry failed to give a schema that the search needed.
+    fn is_unresolved(&self) -> bool {
+        self.report.unresolved_otherwise > 0 || self.report.progress.iter().any(|side| side.unresolved > 0)
+    }
+
     /// What follows the topic's name in the title, the most important first.
     pub(super) fn details(&self, theme: &Theme, online: bool, rate: Option<f64>) -> Vec<Span<'static>> {
         let newer = self.window.len().saturating_sub(self.cursor.index + 1);
@@ -108,6 +113,8 @@ impl Stream {
             vec![Span::styled(format!("■ cancelled at {percent}%"), theme.warning)]
         } else if lacks_records {
             vec![Span::styled("✗ failed: not all was read", theme.bad)]
+        } else if self.is_unresolved() {
+            vec![Span::styled("✗ the registry failed", theme.bad)]
         } else if self.feeds == [Feed::Ended, Feed::Tailing] {
             is_complete = true;
             vec![Span::styled("✓ complete", theme.good)]
@@ -124,11 +131,15 @@ impl Stream {
             () => " so far",
         };
         let scanned = self.report.scanned_otherwise + older.scanned + newer.scanned;
-        let counts = [
+        let [matches, scanned] = [
             Span::raw(text::counted(self.window.len() as i64, "match") + extent),
             Span::styled(format!("{} scanned", text::grouped(scanned as i64)), theme.muted),
         ];
-        canvas.put(1, 3, canvas.width(), dotted(counts, theme));
+        let undecoded = self.report.undecoded_otherwise + older.undecoded + newer.undecoded;
+        let undecoded = (undecoded > 0)
+            .then(|| Span::styled(format!("{} not decoded", text::grouped(undecoded as i64)), theme.warning));
+        let spans = [Some(matches), undecoded, Some(scanned)].into_iter().flatten();
+        canvas.put(1, 3, canvas.width(), dotted(spans, theme));
     }
 
     /// Fills a pane that has no rows with the reason.
@@ -153,6 +164,10 @@ impl Stream {
         let (headline, advice) = match (self.is_search(), self.feeds.contains(&Feed::Reading)) {
             (true, true) => ("Searching…", "Matches appear as they are found.".into()),
             (false, true) => ("Reading…", String::new()),
+            (true, false) if self.is_unresolved() => (
+                "No match in what could be decoded",
+                format!("{} tries again. {back}.", keys::label(Action::Reload)),
+            ),
             (true, false) if self.feed(Side::Older) == Feed::Ended => {
                 ("No record matches", format!("New matches will appear here. {back}."))
             }

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
 use ratatui::widgets::Widget;
-use ratatui_textarea::{TextArea, WrapMode};
+use ratatui_textarea::{CursorMove, TextArea, WrapMode};
 
 use super::Canvas;
 use crate::text;
@@ -40,6 +40,14 @@ impl Field {
             field.editor.select_all();
         }
         field
+    }
+
+    /// Replaces the text with a suggestion, selected and seen from its start. Undo brings the old back.
+    pub fn suggest(&mut self, text: &str) {
+        self.editor.select_all();
+        self.paste(text);
+        self.editor.start_selection();
+        self.editor.move_cursor(CursorMove::Jump(0, 0));
     }
 
     pub fn multiline() -> Self {
