@@ -68,13 +68,14 @@ fn it_prints_as_read_does_and_commits_past_markers() {
 fn a_kill_loses_nothing(protocol: &str) {
     let kafka = Kafka::shared();
     let (topic, group, ottla) = (kafka.topic(3), unique("group"), kafka.ottla());
-    kafka.produce(&topic, numbered(0..5000));
+    kafka.produce(&topic, numbered(0..100));
     let layout = format!("%s{}\n", " ".repeat(200));
     let arguments = ["consume", &topic, "-g", &group, "-X", protocol, "--format", &layout];
     let mut member = piped(&ottla, &arguments);
     let (mut pipe, mut text) = (member.stdout.take().unwrap(), String::new());
+    wait_until("a commit", || committed(&kafka, &group) == 100);
+    kafka.produce(&topic, numbered(100..5000));
     pipe.by_ref().take(200_000).read_to_string(&mut text).unwrap();
-    wait_until("a commit", || committed(&kafka, &group) > 0);
     member.kill().unwrap();
     member.wait().unwrap();
     pipe.read_to_string(&mut text).unwrap();
