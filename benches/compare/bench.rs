@@ -158,7 +158,8 @@ impl Bench {
         self.filters.is_empty() || self.filters.iter().any(|filter| row.contains(filter))
     }
 
-    fn execute(&self, line: &str) -> Timing {
+    /// One run of a command line.
+    pub fn execute(&self, line: &str) -> Timing {
         let home = tempfile::tempdir().unwrap();
         let memory = home.path().join("memory");
         let prelude = format!(

@@ -10,6 +10,7 @@ mod formats;
 mod lag;
 mod screen;
 mod search;
+mod writing;
 
 use clap::Parser;
 
@@ -46,4 +47,5 @@ fn main() {
     formats::run(&bench);
     explorer::run(&bench);
     lag::run(&bench);
+    writing::run(&bench);
 }
