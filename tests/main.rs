@@ -17,3 +17,4 @@ mod sign_in;
 mod stored;
 mod support;
 mod terminal;
+mod tutorial;
