@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test's helpers fail")]
 
 mod commands;
+mod copy;
 mod doctor;
 mod engine;
 mod lag;

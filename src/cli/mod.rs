@@ -7,6 +7,7 @@ mod cluster;
 mod confirm;
 mod console;
 mod consume;
+mod copy;
 mod doctor;
 mod group;
 mod lag;
@@ -83,6 +84,8 @@ enum Command {
     Consume(Box<consume::Args>),
     /// Send records and print their receipts
     Send(Box<send::Args>),
+    /// Copy records to a topic, of this cluster or another, byte for byte
+    Copy(Box<copy::Args>),
     /// Show how far behind consumer groups are, in records and in time
     Lag(lag::Args),
     /// Move a consumer group's commits, delete it, or undo either
@@ -183,7 +186,7 @@ fn dispatch(explore: impl FnOnce(Opened, Start) -> Result<()>) -> Result<Exit> {
             dry_run,
         );
     }
-    let Opened { engine, demo: _demo, .. } = open(false)?;
+    let Opened { engine, demo: _demo, read_only, timeout, .. } = open(false)?;
     let context = Context {
         engine,
         cancel: cancel_on_interrupt()?,
@@ -199,6 +202,7 @@ fn dispatch(explore: impl FnOnce(Opened, Start) -> Result<()>) -> Result<Exit> {
         Command::Read(args) => read::run(&args, &context),
         Command::Consume(args) => consume::run(&args, &context),
         Command::Send(args) => send::run(&args, &context),
+        Command::Copy(args) => copy::run(&args, &context, read_only, timeout),
         Command::Lag(args) => lag::run(&args, &context),
         Command::Group(command) => group::run(command, &context),
         Command::Schema(command) => schema::run(&command, &context),

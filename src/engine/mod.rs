@@ -4,6 +4,7 @@
 //! the only way to get one.
 
 pub mod consume;
+pub mod copy;
 pub mod doctor;
 mod export;
 mod formats;

@@ -13,6 +13,7 @@ pub mod keys;
 pub mod request;
 mod schema_request;
 pub mod theme;
+pub mod transfer;
 pub mod widgets;
 
 // The panes and the dialogs.

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::Everywhere;
 pub use super::schema_request::*;
+use super::transfer::{TransferJob, TransferNews};
 use crate::config::Connection;
 use crate::config::clusters::{Config, Saved};
 use crate::config::queries::{History, NamedQueries};
@@ -65,6 +66,7 @@ pub enum Slot {
     Subjects,
     Schema,
     Encoders,
+    Transfer,
     Stream(Side),
 }
 
@@ -96,6 +98,7 @@ pub enum Job {
     AwaitEmpty(Arc<str>),
     Clusters(ClusterJob),
     Schemas(SchemaJob),
+    Transfer(TransferJob),
     Page(Paging),
     Tail {
         source: Source,
@@ -113,6 +116,7 @@ impl Job {
             Self::PlanOffsets(_) | Self::AwaitEmpty(_) => Slot::Offsets,
             Self::Clusters(_) => Slot::Clusters,
             Self::Schemas(job) => job.slot(),
+            Self::Transfer(_) => Slot::Transfer,
             Self::Page(paging) => Slot::Stream(paging.side),
             Self::Tail { .. } => Slot::Stream(Side::Newer),
         }
@@ -231,6 +235,7 @@ pub enum Reply {
         record: Record,
         path: PathBuf,
     },
+    Transfer(TransferNews),
     Kept(Kept),
     Clusters(ClusterNews),
     Schemas(SchemaNews),

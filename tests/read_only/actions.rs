@@ -10,7 +10,7 @@ use crate::terminal::pty::Pty;
 /// The actions that never start a change to a cluster.
 const HARMLESS: &str = "Move Enter Back Next Previous Left Right Find Toggle Zoom ShowTab Palette Help Quit \
     QuitNow ShowInternal Search SearchAsText NameQuery PickQuery Jump Follow ChoosePartitions SwitchIsolation \
-    Reload CopyValue CopyKey Save SameKey Trace Around Filter Column RemoveColumn FoldAll Hex NextHit \
+    Reload CopyValue CopyKey Save Export SameKey Trace Around Filter Column RemoveColumn FoldAll Hex NextHit \
     PreviousHit OlderRecord NewerRecord MarkTopic Compose Tombstone SwitchCluster AddCluster SaveCluster \
     TestCluster OpenDemo Diagnose CopyDecoded ChooseFormat ShowSchema ChooseSubject Skeleton OlderVersion \
     NewerVersion CopySchema";
@@ -24,6 +24,7 @@ const NO_CHANGE: &str = "read-only, so no group can be changed";
 /// The others: the way from the scene's topic to the action, and its refusal.
 const WRITING: &[(&str, &[Script])] = &[
     ("Send", &[&[("p", "Read-only"), ("value\x13", "nothing was written")]]),
+    ("Replay", &[&[("R", "read-only, so nothing can be replayed")]]),
     ("Reset", &[GROUP_PAGE, &[("r", NO_CHANGE)]]),
     ("Undo", &[GROUP_PAGE, &[("u", NO_CHANGE)]]),
     ("DeleteGroup", &[GROUP_PAGE, &[("D", NO_CHANGE)]]),

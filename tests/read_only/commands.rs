@@ -27,6 +27,7 @@ const WRITING: &[(&str, &str)] = &[
     ("send", "TOPIC --input lines"),
     ("send", "NEW --create value"),
     ("consume", "TOPIC --group GROUP -n 1"),
+    ("copy", "TOPIC TOPIC"),
     ("topic create", "NEW"),
     ("group reset", "GROUP --to end"),
     ("group skip", "GROUP TOPIC-0@1"),

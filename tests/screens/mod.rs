@@ -10,4 +10,5 @@ mod looks;
 mod offsets;
 mod schemas;
 mod search_bar;
+mod transfers;
 mod window;

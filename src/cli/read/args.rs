@@ -10,14 +10,14 @@ use super::printing::Printing;
 use crate::cli::{Context, Output, parse_query};
 use crate::engine::render::Layout;
 use crate::engine::{Direction, Isolation, Source};
-use crate::time::Point;
+use crate::time::{Clock, Point};
 
 /// How many records `--follow` starts with.
 const FOLLOW_CONTEXT: usize = 10;
 /// Far above any real topic's, so that a slip in a range cannot fill the memory.
 const MAX_PARTITION: i32 = 1_000_000;
 
-const POSITIONS: &str = "\
+pub const POSITIONS: &str = "\
 POS is start, end, an offset (in each partition), a time ago (15m, -2h) or a time (09:00,
 \"2027-01-02 09:00\", 2027-01-02T09:00Z, @EPOCH_MS). A time with no zone is local.";
 
@@ -128,13 +128,17 @@ impl Args {
     }
 
     pub fn span(&self, context: &Context) -> Result<(Point, Point)> {
-        let point =
-            |text: Option<&str>, default| text.map_or(Ok(default), |text| Point::parse(text, &context.clock));
-        let from = point(self.from.as_deref(), Point::Start).context("--from")?;
-        let to = point(self.to.as_deref(), Point::End).context("--to")?;
-        if let (Point::Offset(from), Point::Offset(to)) | (Point::Time(from), Point::Time(to)) = (from, to) {
-            ensure!(from <= to, "--from is later than --to");
-        }
-        Ok((from, to))
+        span(self.from.as_deref(), self.to.as_deref(), &context.clock)
     }
+}
+
+/// `--from` and `--to`.
+pub fn span(from: Option<&str>, to: Option<&str>, clock: &Clock) -> Result<(Point, Point)> {
+    let point = |text: Option<&str>, default| text.map_or(Ok(default), |text| Point::parse(text, clock));
+    let from = point(from, Point::Start).context("--from")?;
+    let to = point(to, Point::End).context("--to")?;
+    if let (Point::Offset(from), Point::Offset(to)) | (Point::Time(from), Point::Time(to)) = (from, to) {
+        ensure!(from <= to, "--from is later than --to");
+    }
+    Ok((from, to))
 }

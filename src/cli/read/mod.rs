@@ -17,7 +17,8 @@ use anyhow::Result;
 use parking_lot::Mutex;
 
 use self::args::Pass;
-pub use self::args::{Args, parse_partitions};
+pub use self::args::{Args, POSITIONS, parse_partitions, span};
+pub use self::meter::Meter;
 pub(super) use self::pipe::Pipe;
 pub(super) use self::printer::{Printer, report_outages};
 pub use self::printing::Printing;

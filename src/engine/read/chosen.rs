@@ -1,11 +1,12 @@
 //! The records to copy or export: those that the user holds, or all that a plan finds.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
 use super::{Control, Coverage, Ending, Gap, Plan, Progress};
 use crate::engine::{Engine, Failure, FailureKind};
-use crate::record::{Record, RecordRef};
+use crate::record::{Partition, Record, RecordRef};
 use crate::text::counted;
 
 #[derive(Clone)]
@@ -19,6 +20,15 @@ impl Chosen {
     /// Offsets that lie behind open transactions.
     pub fn held_back(&self) -> u64 {
         if let Self::Planned(plan) = self { plan.held_back } else { 0 }
+    }
+
+    /// Those that the records can come from, in order.
+    pub fn partitions(&self) -> Vec<Partition> {
+        let partitions: BTreeSet<_> = match self {
+            Self::Held(records) => records.iter().map(|record| &record.partition).collect(),
+            Self::Planned(plan) => plan.ranges.iter().map(|range| &range.partition).collect(),
+        };
+        partitions.into_iter().cloned().collect()
     }
 
     /// The most records that there can be. Fails if a part is already known to be out of reach.

@@ -39,6 +39,8 @@ pub struct TopicLimits {
     now: i64,
     /// Its `max.message.bytes`.
     pub largest_batch: Option<usize>,
+    /// It replaces each timestamp with the time of arrival.
+    pub is_stamped_by_broker: bool,
     /// Why its settings are not known, on a cluster that has some.
     unread: Option<Failure>,
     retention_ms: Option<i64>,
@@ -59,11 +61,13 @@ impl TopicLimits {
         let settings = settings.unwrap_or_default();
         let has = |name: &str, word| settings.get(name).is_some_and(|value| value.contains(word));
         let number = |name: &str| settings.get(name)?.parse().ok().filter(|&n: &i64| n >= 0);
-        let age = |name: &str| number(name).filter(|_| !has("message.timestamp.type", "LogAppendTime"));
+        let is_stamped_by_broker = has("message.timestamp.type", "LogAppendTime");
+        let age = |name: &str| number(name).filter(|_| !is_stamped_by_broker);
         let retention_ms = age("retention.ms").filter(|_| has("cleanup.policy", "delete"));
         Self {
             topic: topic.into(),
             now: time::now(),
+            is_stamped_by_broker,
             largest_batch: number("max.message.bytes").map(|bytes| bytes as usize),
             retention_ms: retention_ms.or(unread.as_ref().map(|_| WEEK_MS)),
             unread,

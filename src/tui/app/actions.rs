@@ -18,7 +18,7 @@ use crate::tui::widgets::Move;
 impl App {
     pub(super) fn act(&mut self, action: Action) {
         if action == Action::QuitNow {
-            self.has_quit = true;
+            self.has_quit = !self.interrupt_transfer();
             return;
         }
         if !self.dialogs.is_empty() {
@@ -104,8 +104,10 @@ impl App {
                 self.zoomed = action == Action::Enter;
             }
             Action::Left => self.turn_to(Pane::Topics),
+            Action::Toggle => self.stream.switch_mark(&mut self.effects),
             Action::Back if self.stream.is_branch() && self.step_back() => {}
             Action::Back if self.stream.cancel(&mut self.effects) => {}
+            Action::Back if !self.zoomed && self.stream.clear_marks() => {}
             Action::Back if self.stream.is_search() && !self.zoomed => {
                 self.refine(Point::End, |source| source.query = Query::default());
             }
@@ -144,6 +146,8 @@ impl App {
                 | Action::ChoosePartitions
                 | Action::SwitchIsolation
                 | Action::Reload
+                | Action::Replay
+                | Action::Export
         );
         match action {
             _ if needs_topic && !self.stream.is_open() => self.effects.hint("No topic is open"),
@@ -165,6 +169,8 @@ impl App {
             Action::Search => self.ask_for_query(),
             Action::Jump => self.ask_where_to_jump(),
             Action::ChoosePartitions => self.ask_which_partitions(),
+            Action::Replay => self.ask_where_to_replay(),
+            Action::Export => self.ask_how_to_export(),
             Action::Save => self.ask_where_to_save(),
             Action::Follow if self.stream.is_following() => self.stream.pause(),
             Action::Follow => self.stream.follow(&mut self.effects),

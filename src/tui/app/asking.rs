@@ -9,6 +9,7 @@ use super::leads::Trace;
 use super::offsets::Editing;
 use super::schemas::Choosing;
 use super::searching::Naming;
+use super::transfers::Transfer;
 use super::{App, Pane};
 use crate::codec::{Body, Part};
 use crate::config::clusters::expand_home;
@@ -39,6 +40,7 @@ pub enum Purpose {
     Reset(Arc<str>, BTreeSet<Partition>),
     Undo(Vec<Arc<str>>),
     Offsets(Box<Editing>),
+    Transfer(Box<Transfer>),
     /// The dialog waits for the saved clusters.
     Listing(Listing),
     /// A cluster for each item; none for the one that adds a cluster.
@@ -91,6 +93,9 @@ impl App {
                 self.plan_whole(groups[chosen[0]].clone(), Change::Undo);
             }
             (Purpose::Offsets(editing), answer) => self.take_offsets_answer(Editing::clone(editing), &answer),
+            (Purpose::Transfer(transfer), answer) => {
+                self.take_transfer_answer(Transfer::clone(transfer), answer)?;
+            }
             (Purpose::Cluster(targets), Answer::Items(chosen)) => match targets[chosen[0]].clone() {
                 Some(target) => self.open_cluster(target),
                 None => self.list_clusters(Listing::Add),
@@ -241,6 +246,6 @@ impl App {
 }
 
 /// No shell is there to expand `~`.
-fn file_path(typed: &str) -> Result<PathBuf, String> {
+pub(super) fn file_path(typed: &str) -> Result<PathBuf, String> {
     if typed.is_empty() { Err("Name a file.".into()) } else { Ok(expand_home(typed)) }
 }

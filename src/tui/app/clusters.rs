@@ -16,7 +16,7 @@ use crate::tui::{Everywhere, Origin, Start};
 /// What outlasts a switch.
 #[derive(Default)]
 pub struct Clusters {
-    everywhere: Everywhere,
+    pub(super) everywhere: Everywhere,
     /// The cluster that the command line gave, if it has no name to find it by.
     given: Option<Box<Connection>>,
     /// Nothing named a cluster, and the default address has yet to answer or fail.

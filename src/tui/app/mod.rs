@@ -15,6 +15,7 @@ mod replies;
 mod schemas;
 mod searching;
 mod trail;
+mod transfers;
 mod unread;
 
 use std::sync::Arc;

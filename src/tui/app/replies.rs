@@ -41,6 +41,7 @@ impl App {
             Reply::FileExists { record, path } => self.ask_whether_to_replace(record, path),
             Reply::Clusters(news) => self.receive_cluster_news(news),
             Reply::Schemas(news) => self.receive_schema_news(news),
+            Reply::Transfer(news) => self.receive_transfer(news),
             Reply::Kept(kept) => self.receive_kept(kept),
             Reply::Notice(notice) => self.effects.notice = Some(notice),
         }

@@ -103,7 +103,7 @@ impl Dialog {
         let text_width = usize::from(width.saturating_sub(4));
         let (top, rows) = match self {
             Self::Prompt(prompt) => (screen.height / 6, prompt.height(text_width)),
-            Self::Picker(picker) => (screen.height / 6, picker.height()),
+            Self::Picker(picker) => (screen.height / 6, picker.height(text_width)),
             Self::Confirm { question: text, .. } | Self::Note { text, .. } => {
                 (screen.height / 4, wrap(text, text_width).len() + 2)
             }

@@ -8,7 +8,7 @@ use ratatui::text::Span;
 use crate::config::clusters::Colour;
 use crate::text;
 use crate::tui::keys::Action;
-use crate::tui::widgets::{Canvas, Field, ListCursor, Move, fuzzy};
+use crate::tui::widgets::{Canvas, Field, ListCursor, Move, fuzzy, wrap};
 
 const MOST_ROWS: usize = 14;
 
@@ -20,6 +20,8 @@ pub struct Item {
 
 pub struct Picker {
     title: String,
+    /// Why the user is asked.
+    explanation: String,
     items: Vec<Item>,
     /// `None` unless it is a checklist.
     marked: Option<BTreeSet<usize>>,
@@ -35,6 +37,7 @@ impl Picker {
         let shown = (0..items.len()).collect();
         Self {
             title: title.into(),
+            explanation: String::new(),
             items,
             marked: None,
             colours: Vec::new(),
@@ -59,20 +62,29 @@ impl Picker {
         self.edit(|_| true);
     }
 
+    pub fn explained(self, explanation: String) -> Self {
+        Self { explanation, ..self }
+    }
+
+    fn explanation(&self, width: usize) -> Vec<String> {
+        wrap(&self.explanation, width)
+    }
+
     pub(super) fn is_checklist(&self) -> bool {
         self.marked.is_some()
     }
 
-    pub(super) fn height(&self) -> usize {
-        1 + self.shown.len().clamp(1, MOST_ROWS)
+    pub(super) fn height(&self, width: usize) -> usize {
+        self.explanation(width).len() + 1 + self.shown.len().clamp(1, MOST_ROWS)
     }
 
     pub(super) fn act(&mut self, action: Action, area: Rect) -> Option<Vec<usize>> {
-        let height = usize::from(area.height).saturating_sub(1);
+        let above = self.explanation(area.width.saturating_sub(2).into()).len() + 1;
+        let height = usize::from(area.height).saturating_sub(above);
         let selected = *self.shown.get(self.cursor.index)?;
         match (action, &mut self.marked) {
             (Action::Move(Move::Click(row)), _) => {
-                self.cursor.apply(Move::Click(row.checked_sub(1)?), self.shown.len(), height);
+                self.cursor.apply(Move::Click(row.checked_sub(above)?), self.shown.len(), height);
                 return self.act(if self.is_checklist() { Action::Toggle } else { Action::Enter }, area);
             }
             (Action::Move(movement), _) => self.cursor.apply(movement, self.shown.len(), height),
@@ -97,6 +109,12 @@ impl Picker {
     pub(super) fn draw(&self, canvas: &mut Canvas) {
         let theme = canvas.theme;
         canvas.title(&text::escape(&self.title), Vec::new());
+        let explanation = self.explanation(canvas.width().saturating_sub(2));
+        let below = explanation.len().min(canvas.height())..canvas.height();
+        for (row, line) in explanation.into_iter().enumerate() {
+            canvas.line(row, vec![Span::styled(line, theme.warning)]);
+        }
+        let canvas = &mut canvas.rows(below);
         self.filter.draw_after("›", &mut canvas.rows(0..1), true, "type to narrow");
         let canvas = &mut canvas.rows(1..canvas.height());
         if self.shown.is_empty() {

@@ -8,6 +8,7 @@ mod offsets;
 mod schemas;
 mod stream;
 mod topics;
+mod transfer;
 mod write;
 
 use std::collections::BTreeMap;
@@ -193,6 +194,7 @@ impl Jobs {
             Job::AwaitEmpty(group) => worker.reply(Reply::Offsets(offsets::await_empty(worker, &group))),
             Job::Clusters(job) => clusters::run(worker, job),
             Job::Schemas(job) => schemas::run(worker, job),
+            Job::Transfer(job) => transfer::run(worker, job),
             Job::Page(paging) => stream::page(worker, &paging, &page_wanted),
             Job::Tail { source, from, delay } => stream::tail(worker, &source, from, delay),
         });

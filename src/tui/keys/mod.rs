@@ -58,6 +58,8 @@ pub enum Action {
     ChooseFormat,
     ShowSchema,
     Save,
+    Replay,
+    Export,
 
     SameKey,
     Trace,

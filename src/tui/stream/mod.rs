@@ -7,6 +7,7 @@ mod branch;
 mod columns;
 mod commit;
 mod feed;
+mod marks;
 mod status;
 mod view;
 mod window;
@@ -18,6 +19,7 @@ use ratatui::layout::Rect;
 
 pub use self::commit::Commit;
 use self::feed::{Feed, Report};
+use self::marks::Marks;
 pub use self::window::{Capacity, Window};
 use super::request::{Effects, Side, Slot};
 use super::widgets::{ListCursor, Move};
@@ -63,6 +65,8 @@ pub struct Stream {
     commit: Option<Commit>,
     /// The names of the places that led here.
     crumbs: Vec<String>,
+    /// They last for as long as the same topics are open.
+    marks: Marks,
     /// Of every topic, open or not.
     columns: Vec<(Arc<str>, Field)>,
 }
@@ -158,7 +162,12 @@ impl Stream {
         let is_same_place =
             source.topics == self.source.topics && source.partitions == self.source.partitions;
         let commit = self.commit.take().filter(|_| is_same_place);
-        *self = Self { source, opening: Some(at), opened_at, caption, commit, ..self.blank() };
+        let marks = if source.topics == self.source.topics {
+            std::mem::take(&mut self.marks)
+        } else {
+            Marks::default()
+        };
+        *self = Self { source, opening: Some(at), opened_at, caption, commit, marks, ..self.blank() };
         let (side, other) =
             if at == Point::End { (Side::Older, Side::Newer) } else { (Side::Newer, Side::Older) };
         if side == Side::Newer {

@@ -36,6 +36,9 @@ impl Stream {
             _ => Span::styled("seeking", theme.muted),
         };
         let mut details = vec![state];
+        if let marked @ 1.. = self.marks.len() {
+            details.push(Span::styled(format!("{marked} marked"), theme.accent));
+        }
         if let many @ 2.. = self.topics().len() {
             details.push(Span::styled(format!("{many} topics"), theme.accent));
         }

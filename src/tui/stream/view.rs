@@ -79,6 +79,7 @@ impl Stream {
             Column::right("P", ids.to_string().len()),
             Column::right("Offset", if roomy { text::grouped(offsets).len().max(6) } else { 0 }),
             Column::left("", if self.commit.is_some() { 4 } else { 0 }),
+            Column::left("", usize::from(self.marks.len() > 0)),
             Column::left("Key", key_width),
         ];
         let own = columns.len();
@@ -99,6 +100,7 @@ impl Stream {
                 muted(record.partition.id.to_string()),
                 muted(text::grouped(record.offset)),
                 self.commit_mark(visible.start + index, theme).into_iter().collect(),
+                self.marks.contains(record).then(|| Span::styled("✓", theme.accent)).into_iter().collect(),
                 self.cell(record, Part::Key, key_width, canvas),
             ];
             let fields = fields.iter().map(|field| vec![field.cells[index].clone()]);
