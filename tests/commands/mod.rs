@@ -11,6 +11,8 @@ mod output;
 mod read;
 mod search;
 mod send;
+mod send_bulk;
+mod send_jsonl;
 mod send_lines;
 mod topics;
 

@@ -1,10 +1,17 @@
-//! `ottla send`: one record, or one for each line of stdin.
+//! `ottla send`: one record, one for each line of stdin, or many from a template.
 
+mod generate;
+mod import;
 mod input;
+mod ledger;
 mod receipt;
+mod row;
 mod schemas;
+mod skip;
 mod stream;
+mod target;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, IsTerminal};
@@ -13,19 +20,22 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, bail, ensure};
 use clap::{ArgGroup, ValueEnum, value_parser};
 
-use self::input::Separator;
+use self::input::{Lines, Separator};
 use self::receipt::Row;
 use self::schemas::Shaper;
-use super::console::notice;
+use self::stream::Stream;
+use self::target::Target;
+use super::console::{is_closed_pipe, notice};
 use super::{Context, Exit};
-use crate::engine::{FailureKind, NewTopic, Writer, partition_for_key};
+use crate::engine::{Partitioner, Ranges, RecordTemplate};
 use crate::record::{HeaderList, Outgoing};
-use crate::text::counted;
 
 #[derive(clap::Args)]
-#[command(group = ArgGroup::new("source").args(["value", "tombstone", "file", "input"]))]
+#[command(group = ArgGroup::new("source").args(["value", "tombstone", "file", "input", "saved"]))]
+#[command(group = ArgGroup::new("pattern").args(["template", "saved"]).multiple(true))]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Args {
-    /// The topic to send to
+    /// The topic to send to, or several with commas between
     topic: String,
     /// The record's value [default: one line of stdin]
     #[arg(allow_negative_numbers = true)]
@@ -40,7 +50,7 @@ pub struct Args {
     #[arg(short, long, value_name = "N", value_parser = value_parser!(i32).range(0..))]
     partition: Option<i32>,
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
-    #[arg(help = "Such as 15m (ago), 2027-01-02T09:00Z or @EPOCH_MS [default: now]")]
+    #[arg(help = "Such as 15m (ago), 2027-01-02T09:00Z or @EPOCH_MS; for jsonl, now or keep [default: now]")]
     timestamp: Option<String>,
     /// Send a null value, which deletes its key from a compacted topic
     #[arg(long)]
@@ -48,12 +58,33 @@ pub struct Args {
     /// Send this file's bytes, unchanged, as one value
     #[arg(long)]
     file: Option<PathBuf>,
-    /// How to read stdin: lines is one record a line, whole is one record
+    /// How to read stdin: lines is one record a line, whole is one record, jsonl is rows of `read -o exact`
     #[arg(long, value_name = "HOW")]
     input: Option<Input>,
     /// Each line is KEY, this separator, and VALUE; \t is a tab
     #[arg(short = 'K', long, value_name = "SEP", conflicts_with_all = ["key", "value", "tombstone", "file"])]
     key_separator: Option<Separator>,
+    /// The hash that places keys: murmur2, crc32 or fnv1a [default: murmur2]
+    #[arg(long, value_name = "HASH")]
+    partitioner: Option<Partitioner>,
+    /// Send each row of jsonl to the partition that it names
+    #[arg(long, conflicts_with_all = ["partition", "partitioner"])]
+    keep_partition: bool,
+    #[arg(help = format!("In key, headers and value, fill in {}", RecordTemplate::PLACEHOLDERS))]
+    #[arg(long, conflicts_with_all = ["input", "key_separator"])]
+    template: bool,
+    /// Send the template saved under this name
+    #[arg(long, value_name = "NAME", conflicts_with = "key_separator")]
+    saved: Option<String>,
+    /// How many records the template makes [default: 1]
+    #[arg(long, value_name = "N", requires = "pattern", value_parser = value_parser!(u64).range(1..))]
+    count: Option<u64>,
+    /// At most this many records a second
+    #[arg(long, value_name = "N", value_parser = parse_rate)]
+    rate: Option<f64>,
+    /// Leave out the first N records, or those that an unfinished send's report lists
+    #[arg(long, value_name = "N", default_value = "0", hide_default_value = true, value_parser = skip::parse)]
+    skip: Ranges,
     /// Create the topic if it is missing
     #[arg(long)]
     create: bool,
@@ -68,47 +99,97 @@ pub struct Args {
 enum Input {
     Lines,
     Whole,
+    Jsonl,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     let writer = context.engine.writer()?;
     let headers = args.header_list()?;
-    let template = Outgoing {
+    let given = Outgoing {
         partition: args.partition,
-        timestamp: args.time(context)?,
+        timestamp: None,
         key: args.key.as_ref().map(|key| key.as_encoded_bytes()),
         value: None,
         headers: headers.view(),
     };
     let separator = args.key_separator.as_ref();
-    let shaper = Shaper::new(&args.schemas, &args.topic, context)?;
+    ensure!(args.topics().count() == args.topics().collect::<BTreeSet<_>>().len(), "a topic is named twice");
+    ensure!(
+        !args.keep_partition || args.input == Some(Input::Jsonl),
+        "--keep-partition is for --input jsonl"
+    );
+    let shapers = args.topics().map(|topic| Shaper::new(&args.schemas, topic, context));
+    let shapers = shapers.collect::<Result<Vec<_>>>()?;
     if args.input.is_some() && io::stdin().is_terminal() {
         notice("Reading from the terminal; Ctrl-D ends the input.");
     }
-    if args.input == Some(Input::Lines) {
-        return stream::send(&Target::prepare(args, context, writer)?, template, separator, &shaper, context);
+    if args.input == Some(Input::Jsonl) {
+        return import::send(args, &shapers, context, &writer);
     }
+    let given = Outgoing { timestamp: args.time(context)?, ..given };
+    if args.template || args.saved.is_some() {
+        return generate::send(args, given, &shapers, context, &writer);
+    }
+    if args.input == Some(Input::Lines) {
+        let targets = Target::all(args, given.key.is_some() || separator.is_some(), context, &writer)?;
+        return Stream::start(&targets, &shapers, args, None, context)?
+            .send_lines(Lines::new(io::stdin()), |line, send| send(&input::record(given, line, separator)?));
+    }
+    ensure!(
+        args.skip.is_empty() && args.rate.is_none(),
+        "--skip and --rate are for --template, --input lines and --input jsonl"
+    );
 
     // The input is read and checked first, so that bad input creates no topic.
     let bytes = args.only_value(context)?;
     let record = match &bytes {
-        Some(bytes) => input::record(template, bytes, separator)?,
-        None => template,
+        Some(bytes) => input::record(given, bytes, separator)?,
+        None => given,
     };
-    shaper.shape(&record, |record| send_one(record, args, context, writer))?
+    shapers.iter().try_for_each(|shaper| shaper.shape(&record, |_| ()))?;
+    send_one(&record, &Target::all(args, record.key.is_some(), context, &writer)?, &shapers, context)
 }
 
-fn send_one(record: &Outgoing<'_>, args: &Args, context: &Context, writer: Writer) -> Result<Exit> {
-    let target = Target::prepare(args, context, writer)?;
-    ensure!(!context.cancel.is_cancelled(), "interrupted; nothing was sent");
-    let receipt = (!context.dry_run).then(|| target.writer.send(target.topic, record)).transpose()?;
-    let row =
-        receipt.map_or_else(|| target.preview(record), |receipt| Row::acknowledged(target.topic, &receipt));
-    receipt::print(&[row], context)?;
-    Ok(Exit::Done)
+/// A topic that refuses the record does not keep it from the others.
+fn send_one(
+    record: &Outgoing<'_>,
+    targets: &[Target<'_>],
+    shapers: &[Shaper<'_>],
+    context: &Context,
+) -> Result<Exit> {
+    let (mut rows, mut exit) = (Vec::new(), Exit::Done);
+    for (target, shaper) in targets.iter().zip(shapers) {
+        let topic = target.topic;
+        let send = |record: &Outgoing<'_>| {
+            if context.dry_run {
+                return Ok(target.preview(record));
+            }
+            target.writer.send(topic, record).map(|receipt| Row::acknowledged(topic, &receipt))
+        };
+        match shaper.shape(record, send)? {
+            Ok(row) => rows.push(row),
+            Err(failure) if targets.len() == 1 => return Err(failure.into()),
+            Err(failure) => {
+                notice(format_args!("error: {topic}: {failure}"));
+                exit = Exit::Incomplete;
+            }
+        }
+    }
+    match receipt::print(&rows, context) {
+        Err(error) if !is_closed_pipe(&error) => Err(error),
+        _ => Ok(exit),
+    }
+}
+
+fn parse_rate(text: &str) -> Result<f64> {
+    text.parse().ok().filter(|&rate| rate > 0.0).context("give records a second, such as 100 or 0.5")
 }
 
 impl Args {
+    fn topics(&self) -> impl Iterator<Item = &str> {
+        self.topic.split(',').map(str::trim)
+    }
+
     fn header_list(&self) -> Result<HeaderList> {
         let mut list = HeaderList::default();
         for header in &self.headers {
@@ -156,60 +237,5 @@ impl Args {
             );
             input::only_line(io::stdin(), &context.cancel)?
         }))
-    }
-}
-
-/// A topic that exists, or in a dry run would.
-struct Target<'a> {
-    topic: &'a str,
-    writer: Writer,
-    /// How many partitions keys are hashed over, unless the broker has yet to choose.
-    hashed_over: Option<usize>,
-}
-
-impl<'a> Target<'a> {
-    fn prepare(args: &'a Args, context: &Context, writer: Writer) -> Result<Self> {
-        let Context { engine, cancel, dry_run, .. } = context;
-        crate::engine::check_producer(engine.connection())?;
-        let topic = &args.topic;
-        let count = || engine.topic(topic, cancel).map(|topic| topic.partitions.len());
-        let check_partition = |count: Option<usize>| match args.partition.zip(count) {
-            Some((id, count)) if id as usize >= count => {
-                bail!("{topic} has no partition {id}: it has {}, from 0", counted(count as i64, "partition"))
-            }
-            _ => Ok(count),
-        };
-        let count = match count() {
-            Err(failure) if failure.kind == FailureKind::NotFound => {
-                ensure!(args.create, "{failure}; --create creates it");
-                let planned = check_partition(args.partitions.map(|count| count as usize))?;
-                let new = NewTopic {
-                    name: topic.clone(),
-                    partitions: args.partitions,
-                    replicas: None,
-                    config: Vec::new(),
-                };
-                match writer.create_topic(&new, *dry_run) {
-                    Ok(()) => {
-                        notice(format_args!(
-                            "{} {topic}.",
-                            if *dry_run { "Would create" } else { "Created" }
-                        ));
-                    }
-                    // Another sender was quicker.
-                    Err(failure) if failure.kind == FailureKind::Exists => {}
-                    Err(failure) => return Err(failure.into()),
-                }
-                if *dry_run { planned } else { Some(count()?) }
-            }
-            found => Some(found?),
-        };
-        Ok(Self { topic, writer, hashed_over: check_partition(count)? })
-    }
-
-    /// What a dry run shows in place of a receipt.
-    fn preview(&self, record: &Outgoing<'_>) -> Row<'a> {
-        let by_key = || Some(partition_for_key(record.key?, self.hashed_over?));
-        Row::planned(self.topic, record.partition.or_else(by_key), record)
     }
 }

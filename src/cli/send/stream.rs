@@ -1,187 +1,195 @@
-//! `send --input lines`: a record for each line, and an exact account of which ones were written.
+//! Sending many records to every topic: paced, with progress, and stopping at the first failure.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::io;
-use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result};
-use parking_lot::Mutex;
+use anyhow::{Context as _, Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
 
-use super::Target;
-use super::input::{self, Lines, Separator};
-use super::receipt::{self, Row};
+use super::Args;
+use super::input::Lines;
+use super::ledger::{Ledger, Origin};
+use super::receipt;
 use super::schemas::Shaper;
+use super::target::Target;
 use crate::cli::console::{is_closed_pipe, notice};
 use crate::cli::{Context, Exit};
-use crate::engine::{Failure, Receipt};
+use crate::engine::Pace;
 use crate::record::Outgoing;
 use crate::text::counted;
 
-/// Up to this many records get a receipt each as text; more are summed up by partition.
-const RECEIPTS_LISTED: u64 = 200;
+/// How many records are queued between two looks at their outcomes.
+const STRIDE: u64 = 256;
+/// A quicker send shows no progress.
+const MOMENT: Duration = Duration::from_millis(500);
 
-type Outcomes = Vec<(u64, Result<Receipt, Failure>)>;
+/// A record has failed. Its ledger says why.
+#[derive(Debug, thiserror::Error)]
+#[error("a record failed")]
+struct Halted;
 
-/// Stops reading at the first bad line or failed record, and waits for those under way.
-pub fn send(
-    target: &Target<'_>,
-    template: Outgoing<'_>,
-    separator: Option<&Separator>,
-    shaper: &Shaper<'_>,
-    context: &Context,
-) -> Result<Exit> {
-    let outcomes = Arc::new(Mutex::new(Outcomes::new()));
-    let inbox = outcomes.clone();
-    let on_outcome = move |index, outcome| inbox.lock().push((index, outcome));
-    let mut sender =
-        (!context.dry_run).then(|| target.writer.sender(target.topic, on_outcome)).transpose()?;
-    let mut ledger = Ledger::new(target.topic, context);
-    let mut lines = Lines::new(io::stdin());
-
-    let is_all_read = loop {
-        let step = lines.advance(&context.cancel, |number, line| {
-            let send = |record: &Outgoing<'_>| match &mut sender {
-                Some(sender) => {
-                    ledger.waiting.push_back(Some(number));
-                    sender.send(record);
-                }
-                None => ledger.accept(number, target.preview(record)),
-            };
-            let record = input::record(template, line, separator);
-            record.and_then(|record| shaper.shape(&record, send)).with_context(|| format!("line {number}"))
-        });
-        let arrived = std::mem::take(&mut *outcomes.lock());
-        ledger.settle(arrived);
-        match step {
-            Ok(true) if ledger.failures.is_empty() => {}
-            step => break step.map(|is_open| !is_open),
-        }
-    };
-    if let Some(sender) = sender {
-        sender.finish();
-    }
-    ledger.settle(std::mem::take(&mut *outcomes.lock()));
-
-    if let Err(error) = &is_all_read {
-        notice(format_args!("error: {error:#}"));
-    }
-    ledger.close(lines.next_number(), is_all_read.unwrap_or(false))
-}
-
-/// One partition's share of what was written.
-#[derive(Default)]
-struct Share {
-    records: i64,
-    first: Option<i64>,
-    last: Option<i64>,
-}
-
-struct Ledger<'a> {
-    topic: &'a str,
+pub struct Stream<'a> {
+    ledgers: Vec<Ledger<'a>>,
+    shapers: &'a [Shaper<'a>],
+    args: &'a Args,
     context: &'a Context,
-    /// The line of each record from the oldest one under way; `None` once it has its outcome.
-    waiting: VecDeque<Option<u64>>,
-    /// The index, in order of sending, of the front of `waiting`.
-    first_waiting: u64,
-    written: u64,
-    shares: BTreeMap<Option<i32>, Share>,
-    /// The lines that failed, by cause.
-    failures: BTreeMap<String, Vec<u64>>,
-    unprinted: Vec<Row<'a>>,
+    pace: Pace,
+    folds_partitions: bool,
+    /// How many records of the input have been sent or skipped.
+    passed: u64,
+    skipped: u64,
+    total: Option<u64>,
+    started: Instant,
+    bar: Option<ProgressBar>,
     /// Losing stdout must not stop the sending halfway, so its error waits for the end.
     printed: Result<()>,
 }
 
-impl<'a> Ledger<'a> {
-    fn new(topic: &'a str, context: &'a Context) -> Self {
-        Self {
-            topic,
+impl<'a> Stream<'a> {
+    /// `shapers` go with `targets`, and `total` counts the input's records, skipped ones too.
+    pub fn start(
+        targets: &'a [Target<'a>],
+        shapers: &'a [Shaper<'a>],
+        args: &'a Args,
+        total: Option<u64>,
+        context: &'a Context,
+    ) -> Result<Self> {
+        Ok(Self {
+            ledgers: targets.iter().map(|target| Ledger::open(target, context)).collect::<Result<_>>()?,
+            shapers,
+            args,
             context,
-            waiting: VecDeque::new(),
-            first_waiting: 0,
-            written: 0,
-            shares: BTreeMap::new(),
-            failures: BTreeMap::new(),
-            unprinted: Vec::new(),
+            pace: Pace::new(args.rate.filter(|_| !context.dry_run)),
+            folds_partitions: false,
+            passed: 0,
+            skipped: 0,
+            total: total.map(|total| total.saturating_sub(args.skip.count())),
+            started: Instant::now(),
+            bar: None,
             printed: Ok(()),
-        }
+        })
     }
 
-    fn accept(&mut self, line: u64, mut row: Row<'a>) {
-        self.written += 1;
-        let share = self.shares.entry(row.partition).or_default();
-        *share = Share { records: share.records + 1, first: share.first.or(row.offset), last: row.offset };
-        if self.context.wants_json() || self.written <= RECEIPTS_LISTED {
-            row.line = Some(line);
-            self.unprinted.push(row);
-        }
+    /// Wraps a record's partition around those that each topic has.
+    pub fn fold_partitions(&mut self) {
+        self.folds_partitions = true;
     }
 
-    fn settle(&mut self, outcomes: Outcomes) {
-        for (index, outcome) in outcomes {
-            let line = self.waiting[(index - self.first_waiting) as usize].take().unwrap_or_default();
-            match outcome {
-                Ok(receipt) => self.accept(line, Row::acknowledged(self.topic, &receipt)),
-                Err(failure) => self.failures.entry(failure.message).or_default().push(line),
+    /// `read` hands on the record that a line stands for.
+    pub fn send_lines(
+        mut self,
+        mut lines: Lines,
+        read: impl Fn(&[u8], &mut dyn FnMut(&Outgoing<'_>) -> Result<()>) -> Result<()>,
+    ) -> Result<Exit> {
+        let ending = loop {
+            let step = lines.advance(&self.context.cancel, |line, bytes| {
+                read(bytes, &mut |record| self.send(Some(line), record))
+                    .with_context(|| format!("line {line}"))
+            });
+            match step {
+                Ok(true) if self.settle() => {}
+                Ok(true) => break Err(Halted.into()),
+                step => break step.map(drop),
+            }
+        };
+        self.close("line", lines.next_number(), &ending)
+    }
+
+    /// `make` hands on the record of a number, counted from 0.
+    pub fn send_made(
+        mut self,
+        count: u64,
+        mut make: impl FnMut(u64, &mut dyn FnMut(&Outgoing<'_>) -> Result<()>) -> Result<()>,
+    ) -> Result<Exit> {
+        let ending = (0..count).try_for_each(|number| {
+            make(number, &mut |record| self.send(None, record))
+                .with_context(|| format!("record {}", number + 1))
+        });
+        let next = self.passed + 1;
+        self.close("record", next, &ending)
+    }
+
+    fn send(&mut self, line: Option<u64>, record: &Outgoing<'_>) -> Result<()> {
+        let origin = Origin { number: self.passed + 1, line };
+        if self.args.skip.contains(origin.number) {
+            self.skipped += 1;
+        } else {
+            ensure!(self.pace.wait(&self.context.cancel).is_ok(), "interrupted");
+            // The first record has its outcome at once, and a refusal of it would hold for all.
+            let sent = self.passed - self.skipped;
+            if sent % STRIDE == 1 || self.args.rate.is_some() {
+                ensure!(self.settle(), Halted);
+            }
+            for (ledger, shaper) in self.ledgers.iter_mut().zip(self.shapers) {
+                let mut record = *record;
+                if self.folds_partitions {
+                    record.partition = record
+                        .partition
+                        .zip(ledger.target.partitions)
+                        .map(|(id, count)| id % count.max(1) as i32);
+                }
+                shaper.shape(&record, |record| ledger.send(origin, record))?;
             }
         }
-        while self.waiting.pop_front_if(|line| line.is_none()).is_some() {
-            self.first_waiting += 1;
+        self.passed += 1;
+        Ok(())
+    }
+
+    /// Prints what has been acknowledged, and returns whether all is well.
+    fn settle(&mut self) -> bool {
+        let mut rows = Vec::new();
+        for ledger in &mut self.ledgers {
+            ledger.settle();
+            rows.append(&mut ledger.unprinted);
         }
-        let mut rows = std::mem::take(&mut self.unprinted);
         if self.printed.is_ok() && !rows.is_empty() {
-            rows.sort_by_key(|row| row.line);
-            self.printed = receipt::print(&rows, self.context);
+            rows.sort_by_key(|&(number, _)| number);
+            let print =
+                || receipt::print(&rows.into_iter().map(|(_, row)| row).collect::<Vec<_>>(), self.context);
+            self.printed = match &self.bar {
+                Some(bar) if self.context.console.is_terminal => bar.suspend(print),
+                _ => print(),
+            };
         }
+        // Input without a known end may be being typed, where a bar would be in the way.
+        if let Some(total) = self.total.filter(|_| self.started.elapsed() > MOMENT) {
+            let bar = self.bar.get_or_insert_with(|| {
+                let style = ProgressStyle::with_template(
+                    "{bar:24.cyan/dim} {percent:>3}%  {human_pos} of {human_len} sent",
+                );
+                ProgressBar::new(total)
+                    .with_style(style.expect("the template is valid").progress_chars("━╸─"))
+            });
+            bar.set_position(self.ledgers.iter().map(|ledger| ledger.written).min().unwrap_or(0));
+        }
+        !self.ledgers.iter().any(Ledger::has_failed)
     }
 
-    fn close(mut self, next_line: u64, is_all_read: bool) -> Result<Exit> {
-        let mut failed = 0;
-        for (cause, lines) in &mut self.failures {
-            failed += lines.len() as u64;
-            lines.sort_unstable();
-            notice(format_args!("error: {}: {cause}", name_lines(lines)));
+    /// `next` is the first `unit` of the input that was not dealt with.
+    fn close(mut self, unit: &str, next: u64, ending: &Result<()>) -> Result<Exit> {
+        self.ledgers.iter_mut().for_each(Ledger::finish);
+        let is_whole = self.settle() && ending.is_ok();
+        if let Some(bar) = &self.bar {
+            bar.finish_and_clear();
         }
-        if self.written > RECEIPTS_LISTED && !self.context.wants_json() {
-            notice(format_args!(
-                "Those are the first {RECEIPTS_LISTED} receipts; -o json prints all. By partition:"
-            ));
-            for (&partition, share) in &self.shares {
-                let offsets = share.first.zip(share.last).map(|(first, last)| format!("@{first} to {last}"));
-                let place = receipt::place(self.topic, partition) + &offsets.unwrap_or_default();
-                notice(format_args!("  {place} · {}", counted(share.records, "record")));
+        if let Some(error) = ending.as_ref().err().filter(|error| !error.is::<Halted>()) {
+            notice(format_args!("error: {error:#}"));
+        }
+        let blank = next - 1 - self.passed;
+        let remarks = [
+            (self.skipped > 0).then(|| format!("skipped {}", counted(self.skipped as i64, "record"))),
+            (blank > 0).then(|| format!("skipped {}", counted(blank as i64, "blank line"))),
+            ending.is_err().then(|| format!("nothing from {unit} {next} on was sent")),
+        ];
+        let remarks = remarks.into_iter().flatten().collect::<Vec<_>>();
+        for ledger in &self.ledgers {
+            ledger.report(unit, &remarks);
+            if (ending.is_err() || ledger.has_failed()) && !self.context.dry_run {
+                ledger.explain_resuming(&self.args.skip);
             }
         }
-        let verb = if self.context.dry_run { "Would send" } else { "Sent" };
-        let blank = next_line - 1 - self.written - failed;
-        let summary = [
-            Some(format!("{verb} {} to {}", counted(self.written as i64, "record"), self.topic)),
-            (failed > 0).then(|| format!("{} failed", counted(failed as i64, "record"))),
-            (blank > 0).then(|| format!("skipped {}", counted(blank as i64, "blank line"))),
-            (!is_all_read).then(|| format!("nothing from line {next_line} on was sent")),
-        ];
-        notice(format_args!("{}.", summary.into_iter().flatten().collect::<Vec<_>>().join("; ")));
         match self.printed {
             Err(error) if !is_closed_pipe(&error) => Err(error),
-            _ if is_all_read && failed == 0 => Ok(Exit::Done),
-            _ => Ok(Exit::Incomplete),
+            _ => Ok(if is_whole { Exit::Done } else { Exit::Incomplete }),
         }
-    }
-}
-
-/// `line 3`, or `lines 3, 7-9`.
-fn name_lines(sorted: &[u64]) -> String {
-    let runs = sorted.chunk_by(|line, next| line + 1 == *next).map(|run| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    });
-    format!("{} {}", if sorted.len() == 1 { "line" } else { "lines" }, runs.collect::<Vec<_>>().join(", "))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn neighbouring_lines_are_named_as_a_range() {
-        assert_eq!(super::name_lines(&[3, 7, 8, 9, 11, 12]), "lines 3, 7-9, 11-12");
     }
 }

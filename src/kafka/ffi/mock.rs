@@ -67,10 +67,30 @@ impl MockCluster {
     /// Answers the next `count` fetches as a broker answers a user who may not read the topic.
     pub fn deny_fetches(&self, count: usize) {
         const FETCH: i16 = 1;
-        let errors = vec![rd::rd_kafka_resp_err_t::RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED; count];
+        self.refuse(FETCH, rd::rd_kafka_resp_err_t::RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED, count);
+    }
+
+    /// Gives producers no id, as an older broker does to a user without `IdempotentWrite`.
+    pub fn deny_idempotence(&self) {
+        const INIT_PRODUCER_ID: i16 = 22;
+        self.refuse(
+            INIT_PRODUCER_ID,
+            rd::rd_kafka_resp_err_t::RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED,
+            100,
+        );
+    }
+
+    /// Answers the next `count` writes with an error that is worth a retry.
+    pub fn defer_writes(&self, count: usize) {
+        const PRODUCE: i16 = 0;
+        self.refuse(PRODUCE, rd::rd_kafka_resp_err_t::RD_KAFKA_RESP_ERR_NOT_ENOUGH_REPLICAS, count);
+    }
+
+    fn refuse(&self, request: i16, error: rd::rd_kafka_resp_err_t, count: usize) {
+        let errors = vec![error; count];
         // SAFETY: the cluster is live, and copies the errors.
         unsafe {
-            rd::rd_kafka_mock_push_request_errors_array(self.cluster.get(), FETCH, count, errors.as_ptr());
+            rd::rd_kafka_mock_push_request_errors_array(self.cluster.get(), request, count, errors.as_ptr());
         }
     }
 
