@@ -53,7 +53,8 @@ fn what_java_wrote_comes_back_from_an_export_as_the_same_records() {
 #[ignore = "needs Kafka"]
 fn one_bad_row_sends_nothing() {
     let kafka = Kafka::shared();
-    let (topic, ottla) = (kafka.topic_with(2, &[("max.message.bytes", "1000")]), kafka.ottla());
+    let (topic, ottla) =
+        (kafka.topic_with(2, &[("max.message.bytes", "1000"), ("retention.ms", "3600000")]), kafka.ottla());
     let large = format!(r#"{{"value":"{}"}}"#, "x".repeat(1000));
     let import = |row: &str, options: &[&str]| {
         let rows = format!("\u{feff}{{\"partition\":1,\"key\":7,\"value\":{{\"n\": 1.10}}}}\r\n\r\n{row}");
