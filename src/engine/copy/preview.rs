@@ -97,7 +97,8 @@ impl CopyPlan {
             format!("by key ({}); without one, by source partition", self.partitioner())
         };
         vec![
-            format!("To          {} ({partitions}) at {}", self.destination_name(), connection.brokers),
+            format!("To          {} ({partitions})", self.destination_name()),
+            format!("Brokers     {}", text::truncate(&connection.brokers, 58)),
             "Kept        keys, values, headers and the order per key".into(),
             format!("Timestamps  {times}"),
             format!("Placed      {placed}"),
