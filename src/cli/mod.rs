@@ -80,6 +80,8 @@ enum Command {
     Topic(topic::Command),
     /// Print records; never joins a group or commits
     Read(Box<read::Args>),
+    /// Print the last record of each key; deleted keys are left out
+    Latest(Box<read::latest::Args>),
     /// Print records as a member of a consumer group, and commit what is printed
     Consume(Box<consume::Args>),
     /// Send records and print their receipts
@@ -174,8 +176,8 @@ fn dispatch(explore: impl FnOnce(Opened, Start) -> Result<()>) -> Result<Exit> {
     );
     ensure!(
         matches!(output, Output::Text | Output::Json)
-            || matches!(command, Command::Read(_) | Command::Consume(_)),
-        "-o value, exact and csv are only for `ottla read` and `ottla consume`; choose text or json"
+            || matches!(command, Command::Read(_) | Command::Latest(_) | Command::Consume(_)),
+        "-o value, exact and csv are only for `ottla read`, `latest` and `consume`; choose text or json"
     );
     if let Command::Cluster(command) = command {
         return cluster::saved::run(
@@ -200,6 +202,7 @@ fn dispatch(explore: impl FnOnce(Opened, Start) -> Result<()>) -> Result<Exit> {
         Command::Topics(args) => topics::run(&args, &context),
         Command::Topic(command) => topic::run(command, &context),
         Command::Read(args) => read::run(&args, &context),
+        Command::Latest(args) => read::latest::run(&args, &context),
         Command::Consume(args) => consume::run(&args, &context),
         Command::Send(args) => send::run(&args, &context),
         Command::Copy(args) => copy::run(&args, &context, read_only, timeout),

@@ -9,6 +9,7 @@ pub mod doctor;
 mod export;
 mod formats;
 pub mod lag;
+pub mod latest;
 pub mod offsets;
 mod pool;
 mod read;

@@ -5,6 +5,7 @@ mod consume;
 mod export;
 mod follow;
 mod harm;
+mod latest;
 mod layouts;
 mod options;
 mod output;

@@ -9,6 +9,7 @@ use crate::support::Ottla;
 const HARMLESS: &[&str] = &[
     "topics",
     "read",
+    "latest",
     "lag",
     "doctor",
     "schema list",

@@ -4,6 +4,7 @@ mod args;
 mod columns;
 mod file;
 mod formats;
+pub mod latest;
 mod meter;
 mod pipe;
 mod printer;
@@ -24,6 +25,7 @@ pub(super) use self::printer::{Printer, report_outages};
 pub use self::printing::Printing;
 use super::console::notice;
 use super::{Context, Exit};
+use crate::engine::render::Layout;
 use crate::engine::{
     Control, Coverage, Cursors, Direction, Edge, Ending, ExportFile, FailureKind, Live, PageSize, Plan,
     Progress, Source, Step,
@@ -50,18 +52,8 @@ fn print(args: &Args, context: &Context, file: Option<&ExportFile>) -> Result<(E
     let (source, layout) = (args.source(context)?, args.layout(context.output)?);
     let ((pass, limit), (from, to)) = (args.pass()?, args.span(context)?);
     let plan = context.engine.plan(&source, &Edge::At(from), &Edge::At(to), &context.cancel)?;
-    if plan.held_back > 0 {
-        notice(format_args!(
-            "Held back behind an open transaction: {}.",
-            counted(plan.held_back as i64, "offset")
-        ));
-    }
     let ends = plan.ends();
-    let (printer, pipe) = match file {
-        Some(_) => (Printer::to(file, context, layout, &source.decoder), Pipe::default()),
-        None => (Printer::new(context, layout, &source.decoder), Pipe::watch(&context.cancel)),
-    };
-    let mut read = Read { context, source, printer, pipe, limit, matches: 0, gaps: 0 };
+    let mut read = Read::new(context, source, &plan, layout, file, limit);
     if pass != Pass::Count {
         read.printer.begin()?;
     }
@@ -81,19 +73,7 @@ fn print(args: &Args, context: &Context, file: Option<&ExportFile>) -> Result<(E
     if args.follow && read.left() > 0 && !context.cancel.is_cancelled() {
         read.follow(ends, from)?;
     }
-    read.printer.report_problems();
-    let registry_failure = context.engine.registry().and_then(Registry::last_failure);
-    if let Some(failure) = &registry_failure {
-        notice(format_args!("Incomplete: {failure}"));
-    }
-    let exit = if !is_complete || read.gaps > 0 || registry_failure.is_some() {
-        Exit::Incomplete
-    } else if read.matches == 0 && !read.source.query.is_empty() {
-        Exit::Negative
-    } else {
-        Exit::Done
-    };
-    Ok((exit, read.matches))
+    Ok((read.finish(is_complete), read.matches))
 }
 
 /// One run.
@@ -108,7 +88,44 @@ struct Read<'a> {
     gaps: usize,
 }
 
-impl Read<'_> {
+impl<'a> Read<'a> {
+    fn new(
+        context: &'a Context,
+        source: Source,
+        plan: &Plan,
+        layout: Layout,
+        file: Option<&'a ExportFile>,
+        limit: usize,
+    ) -> Self {
+        if plan.held_back > 0 {
+            notice(format_args!(
+                "Held back behind an open transaction: {}.",
+                counted(plan.held_back as i64, "offset")
+            ));
+        }
+        let (printer, pipe) = match file {
+            Some(_) => (Printer::to(file, context, layout, &source.decoder), Pipe::default()),
+            None => (Printer::new(context, layout, &source.decoder), Pipe::watch(&context.cancel)),
+        };
+        Self { context, source, printer, pipe, limit, matches: 0, gaps: 0 }
+    }
+
+    /// Gives the last notices.
+    fn finish(&self, is_complete: bool) -> Exit {
+        self.printer.report_problems();
+        let registry_failure = self.context.engine.registry().and_then(Registry::last_failure);
+        if let Some(failure) = &registry_failure {
+            notice(format_args!("Incomplete: {failure}"));
+        }
+        if !is_complete || self.gaps > 0 || registry_failure.is_some() {
+            Exit::Incomplete
+        } else if self.matches == 0 && !self.source.query.is_empty() {
+            Exit::Negative
+        } else {
+            Exit::Done
+        }
+    }
+
     fn left(&self) -> usize {
         self.limit - self.matches as usize
     }

@@ -16,6 +16,7 @@ mod scan;
 mod sinks;
 mod source;
 mod tail;
+mod visit;
 mod worker;
 
 pub use chosen::Chosen;
