@@ -3,6 +3,7 @@
 //! Looking changes nothing. Whatever writes is a method of [`Writer`], and [`Engine::writer`] is
 //! the only way to get one.
 
+pub mod admin;
 pub mod consume;
 pub mod copy;
 pub mod doctor;

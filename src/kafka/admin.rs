@@ -49,6 +49,7 @@ pub struct Bounds {
     pub end: i64,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Broker {
     pub id: i32,
     /// The `host:port` that it advertises.

@@ -4,7 +4,7 @@
 
 mod call;
 mod commit;
-mod configs;
+pub mod configs;
 pub mod groups;
 pub mod message;
 pub mod mock;
