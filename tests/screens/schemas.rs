@@ -188,10 +188,10 @@ fn a_record_leads_to_its_schema_and_escape_returns() {
     let asks = |driver: &Driver, subject: &str, version| matches!(last_job(driver), SchemaJob::Show(wanted) if *wanted == Wanted::Version(subject.into(), version));
     assert!(asks(driver.keys("["), "orders-value", Some(1)));
     driver.keys("<esc>").shows("orders-0@0");
-    assert!(asks(driver.keys("3/aud").shows("1 of 3"), "audit", None));
+    assert!(asks(driver.keys("4/aud").shows("1 of 3"), "audit", None));
 }
 
 #[test]
 fn without_a_registry_the_tab_says_how_to_set_one() {
-    Driver::shop(&["orders"]).keys("V").shows("names no schema").keys("3").shows("--registry URL");
+    Driver::shop(&["orders"]).keys("V").shows("names no schema").keys("4").shows("--registry URL");
 }

@@ -31,6 +31,7 @@ impl App {
                 return self.show_unread();
             }
             (Tab::Groups, _) => self.groups.act(action, layout.body),
+            (Tab::Cluster, _) => false,
             (Tab::Schemas, _) => self.schemas.act(action, layout.body, &mut self.effects),
             (_, Pane::Topics) => self.act_on_topics(action),
             (_, Pane::TopicGroups) => self.act_on_topic_groups(action),
@@ -202,7 +203,7 @@ impl App {
 
     fn back(&mut self) {
         match (self.tab, self.focus) {
-            (Tab::Groups | Tab::Schemas, _) => self.tab = Tab::Topics,
+            (Tab::Groups | Tab::Cluster | Tab::Schemas, _) => self.tab = Tab::Topics,
             (_, Pane::Detail | Pane::Compose) => {
                 self.turn_to(if self.stream.is_open() { Pane::Records } else { Pane::Topics });
                 self.composing = false;

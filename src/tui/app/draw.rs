@@ -38,6 +38,9 @@ impl App {
             self.draw_header(&mut screen.part(layout.header, false));
             match self.tab {
                 Tab::Topics => self.draw_panes(&mut screen.part(layout.body, has_focus), &layout),
+                Tab::Cluster => {
+                    screen.part(layout.body, has_focus).message(&self.cluster.brokers, theme.text, "")
+                }
                 Tab::Schemas => self.schemas.draw(&mut screen.part(layout.body, has_focus)),
                 Tab::Groups => self.groups.draw(&mut screen.part(layout.body, has_focus)),
             }
@@ -98,7 +101,7 @@ impl App {
             (tab, Rect::new(right, 0, width, 1))
         };
         let mut places: Vec<_> =
-            Tab::ALL.into_iter().rev().filter(|_| self.area.width >= 60).map(place).collect();
+            Tab::ALL.into_iter().rev().filter(|_| self.area.width >= 72).map(place).collect();
         places.reverse();
         places
     }

@@ -43,7 +43,7 @@ impl App {
         match (self.tab, self.focus) {
             (Tab::Schemas, _) if self.schemas.is_typing() => &[Typing],
             (Tab::Schemas, _) if self.schemas.has_registry() => &[Schemas, Panes, Lists],
-            (Tab::Schemas, _) => &[Panes],
+            (Tab::Cluster | Tab::Schemas, _) => &[Panes],
             (Tab::Groups, _) if self.groups.is_typing() => &[Typing],
             (Tab::Groups, _) if self.groups.partition().is_some() => &[Partitions, Groups, Panes, Lists],
             (Tab::Groups, _) | (_, Pane::TopicGroups) => &[Groups, Panes, Lists],

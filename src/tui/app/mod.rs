@@ -234,7 +234,7 @@ impl App {
                 groups
             }
             Tab::Groups => self.groups.on_screen(layout.body),
-            Tab::Schemas => Focus::new(),
+            Tab::Cluster | Tab::Schemas => Focus::new(),
         };
         if in_sight != self.groups_in_sight {
             self.groups_in_sight.clone_from(&in_sight);

@@ -96,12 +96,17 @@ pub enum Action {
 pub enum Tab {
     Topics,
     Groups,
+    Cluster,
     Schemas,
 }
 
 impl Tab {
-    pub const ALL: [(Self, &str); 3] =
-        [(Self::Topics, "Topics"), (Self::Groups, "Groups"), (Self::Schemas, "Schemas")];
+    pub const ALL: [(Self, &str); 4] = [
+        (Self::Topics, "Topics"),
+        (Self::Groups, "Groups"),
+        (Self::Cluster, "Cluster"),
+        (Self::Schemas, "Schemas"),
+    ];
 }
 
 /// Where a key applies. Several contexts are active at once, and the first to bind a key has it.
