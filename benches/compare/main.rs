@@ -7,6 +7,7 @@ mod bench;
 mod ceiling;
 mod explorer;
 mod formats;
+mod insights;
 mod lag;
 mod screen;
 mod search;
@@ -48,4 +49,5 @@ fn main() {
     explorer::run(&bench);
     lag::run(&bench);
     writing::run(&bench);
+    insights::run(&bench);
 }

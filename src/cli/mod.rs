@@ -82,6 +82,8 @@ enum Command {
     Read(Box<read::Args>),
     /// Print the last record of each key; deleted keys are left out
     Latest(Box<read::latest::Args>),
+    /// Count records, keys and values, with sizes and a timeline
+    Stats(Box<read::stats::Args>),
     /// Print records as a member of a consumer group, and commit what is printed
     Consume(Box<consume::Args>),
     /// Send records and print their receipts
@@ -203,6 +205,7 @@ fn dispatch(explore: impl FnOnce(Opened, Start) -> Result<()>) -> Result<Exit> {
         Command::Topic(command) => topic::run(command, &context),
         Command::Read(args) => read::run(&args, &context),
         Command::Latest(args) => read::latest::run(&args, &context),
+        Command::Stats(args) => read::stats::run(&args, &context),
         Command::Consume(args) => consume::run(&args, &context),
         Command::Send(args) => send::run(&args, &context),
         Command::Copy(args) => copy::run(&args, &context, read_only, timeout),

@@ -17,6 +17,7 @@ mod read;
 pub mod render;
 mod schemas;
 mod send;
+pub mod stats;
 mod topics;
 mod writer;
 

@@ -8,7 +8,7 @@ mod string;
 mod tests;
 mod tokens;
 
-pub use path::{Path, Step, select};
+pub use path::{Path, Step, select, select_plain};
 pub use plain::escapes_in;
 pub use string::{unescape, write_string};
 pub use tokens::{Token, minify, tokens};

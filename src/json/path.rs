@@ -24,6 +24,27 @@ pub fn select<'a>(document: &'a str, path: &Path, mut visit: impl FnMut(&'a str)
     let _ = walk(document.trim_ascii(), &path.steps, &mut visit);
 }
 
+/// As [`select`] at `name` and then `deeper`, for a document that the same walk checks. Returns
+/// `false`, having visited nothing, unless it is an object in the plain form that producers mostly write.
+#[inline]
+pub fn select_plain<'a>(
+    document: &'a str,
+    name: &str,
+    deeper: &[Step],
+    mut visit: impl FnMut(&'a str),
+) -> bool {
+    let mut last = None;
+    let is_plain = super::plain::members(document.as_bytes(), |found, value| {
+        if found == name.as_bytes() {
+            last = Some(value);
+        }
+    });
+    if let Some(value) = last.filter(|_| is_plain.is_some()) {
+        let _ = walk(&document[value], deeper, &mut visit);
+    }
+    is_plain.is_some()
+}
+
 fn walk<'a>(value: &'a str, steps: &[Step], visit: &mut impl FnMut(&'a str)) -> JiterResult<()> {
     let Some((step, deeper)) = steps.split_first() else {
         visit(value);

@@ -2,6 +2,8 @@
 //!
 //! Each function takes the bytes from the start of its construct and gives those after it.
 
+use std::ops::Range;
+
 const MAX_DEPTH: u8 = 32;
 const MAX_DIGITS: usize = 40;
 
@@ -10,6 +12,27 @@ const MAX_DIGITS: usize = 40;
 #[inline]
 pub fn is_plain(bytes: &[u8]) -> bool {
     value(bytes, MAX_DEPTH).is_some_and(<[u8]>::is_empty)
+}
+
+/// Visits the name of each member of a plain object, with the place of its value. `None` if `document`
+/// proves to be anything else, or has an escape in one of those names.
+#[inline]
+pub fn members(document: &[u8], mut visit: impl FnMut(&[u8], Range<usize>)) -> Option<()> {
+    let mut bytes = document.strip_prefix(b"{")?;
+    loop {
+        let name = bytes.strip_prefix(b"\"")?;
+        let after_name = skip_unescaped(name);
+        let start = after_name.strip_prefix(b"\":")?;
+        let rest = value(start, MAX_DEPTH - 1)?;
+        visit(
+            &name[..name.len() - after_name.len()],
+            document.len() - start.len()..document.len() - rest.len(),
+        );
+        match rest {
+            [b',', rest @ ..] => bytes = rest,
+            _ => return (rest == b"}").then_some(()),
+        }
+    }
 }
 
 #[inline(always)]

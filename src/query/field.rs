@@ -1,5 +1,7 @@
 //! A field named as in a query, and what a record has there: the stuff of columns.
 
+mod grouping;
+
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::fmt;
@@ -125,7 +127,7 @@ impl<'a> Row<'a> {
         self.parts.into_iter().find_map(|part| part.into_inner()?.problem)
     }
 
-    fn decoded(&self, part: Part) -> &Decoded<'a> {
+    pub fn decoded(&self, part: Part) -> &Decoded<'a> {
         self.parts[part as usize].get_or_init(|| self.decoder.decode(&self.record, part))
     }
 }

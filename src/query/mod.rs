@@ -16,6 +16,7 @@ mod manual;
 mod matcher;
 mod needle;
 mod operator;
+mod outline;
 mod parser;
 mod predicate;
 mod prefilter;
@@ -37,6 +38,7 @@ pub use lexer::{Kind, Lexeme, lex};
 pub use limits::Limits;
 pub use literal::quote;
 pub use matcher::Matcher;
+pub use outline::outline;
 pub use vocabulary::Vocabulary;
 
 use self::expr::Expr;

@@ -60,7 +60,7 @@ pub(super) fn bare_or_quoted(text: &str, signs: &str) -> String {
     if is_plain { text.into() } else { quote(text) }
 }
 
-fn bytes_test(subject: &str, bytes: Option<&[u8]>) -> String {
+pub(super) fn bytes_test(subject: &str, bytes: Option<&[u8]>) -> String {
     let Some(bytes) = bytes else { return format!("{subject} is null") };
     if let Ok(text) = str::from_utf8(bytes) {
         return format!("{subject} = {}", quote(text));

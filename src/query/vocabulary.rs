@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::decimal::Decimal;
-use super::literal::{Quoted, quote};
+use super::literal::quote;
+use super::outline::{inside, outline, root};
 use super::subject::Subject;
 use super::terms::{bare_or_quoted, header_subject, push_step};
 use crate::codec::{self, Body, Decoder, Part};
@@ -69,39 +70,22 @@ impl Vocabulary {
         }
         for part in [Part::Key, Part::Value] {
             if let Body::Json(document) = decoder.decode(record, part).body {
-                self.learn_fields(root(part), &document);
+                self.learn_fields(part, &document);
             }
         }
     }
 
-    fn learn_fields(&mut self, root: &str, document: &str) {
-        let (mut path, mut scratch) = (root.to_owned(), Vec::new());
-        // The length of the path to each object or array that is open.
-        let mut open = Vec::new();
-        for (token, text) in json::tokens(document) {
-            let inside = Quoted::whole(text).map_or("", |quoted| quoted.written).as_bytes();
-            match token {
-                Token::Open => {
-                    open.push(path.len());
-                    if text == "[" {
-                        push_step(&mut path, &Step::Each);
-                    }
-                }
-                Token::Close => path.truncate(open.pop().unwrap_or(0)),
-                Token::Key => {
-                    path.truncate(open.last().copied().unwrap_or(0));
-                    let name = String::from_utf8_lossy(json::unescape(inside, &mut scratch));
-                    push_step(&mut path, &Step::Field(name.into()));
-                    self.note(&path, None);
-                }
-                Token::String => self.note(&path, string_operand(json::unescape(inside, &mut scratch))),
-                Token::Number | Token::Literal => {
-                    let is_usable = Decimal::parse(text.as_bytes()).is_none_or(|n| n.is_within_limit());
-                    self.note(&path, is_usable.then(|| text.into()));
-                }
-                Token::Comma | Token::Colon => {}
+    fn learn_fields(&mut self, part: Part, document: &str) {
+        let mut scratch = Vec::new();
+        outline(part, document, |path, token, text| match token {
+            Token::Key => self.note(path, None),
+            Token::String => self.note(path, string_operand(json::unescape(inside(text), &mut scratch))),
+            Token::Number | Token::Literal => {
+                let is_usable = Decimal::parse(text.as_bytes()).is_none_or(|n| n.is_within_limit());
+                self.note(path, is_usable.then(|| text.into()));
             }
-        }
+            _ => {}
+        });
     }
 
     fn note(&mut self, subject: &str, value: Option<String>) {
@@ -130,10 +114,6 @@ fn spell(subject: &Subject) -> Option<String> {
         }),
         Subject::Whole(Part::Value) | Subject::Measure(_) => return None,
     })
-}
-
-fn root(part: Part) -> &'static str {
-    if part == Part::Key { "key" } else { "" }
 }
 
 /// An operand that equals this string and nothing else.

@@ -15,6 +15,7 @@ mod send;
 mod send_bulk;
 mod send_jsonl;
 mod send_lines;
+mod stats;
 mod topics;
 
 use crate::support::{Kafka, Message};

@@ -10,6 +10,7 @@ const HARMLESS: &[&str] = &[
     "topics",
     "read",
     "latest",
+    "stats",
     "lag",
     "doctor",
     "schema list",

@@ -5,7 +5,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
+use crate::cli::Context;
+use crate::cli::console::notice;
 use crate::codec::{Decoder, Format, Part};
+use crate::config::store::Store;
+use crate::engine::{TopicInfo, topic_glob};
 use crate::registry::SchemaFile;
 
 #[derive(clap::Args)]
@@ -41,7 +45,18 @@ impl Formats {
             || self.value_schema.is_some()
     }
 
-    pub fn apply(&self, mut decoder: Decoder) -> Result<Decoder> {
+    /// Follows the formats that were chosen for `topics` in the explorer, where no option overrides them.
+    pub fn decoder(&self, context: &Context, topics: &[String]) -> Result<Decoder> {
+        let is_read = |name: &str| {
+            let topic = TopicInfo { name: name.into(), partitions: Vec::new(), failure: None };
+            topics.iter().any(|pattern| pattern == name || topic_glob(pattern).is_ok_and(|glob| glob(&topic)))
+        };
+        let (decoding, problems) = context.engine.decoding(&Store::from_environment(), is_read);
+        problems.iter().for_each(notice);
+        self.apply(decoding.decoder)
+    }
+
+    fn apply(&self, mut decoder: Decoder) -> Result<Decoder> {
         for (part, format, path, message) in [
             (Part::Key, self.key_format, &self.key_schema, &self.key_message),
             (Part::Value, self.value_format, &self.value_schema, &self.value_message),

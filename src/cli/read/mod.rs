@@ -9,6 +9,7 @@ mod meter;
 mod pipe;
 mod printer;
 mod printing;
+pub mod stats;
 
 use std::collections::BTreeSet;
 use std::io;

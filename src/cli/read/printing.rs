@@ -5,12 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::{Context as _, Result, bail, ensure};
 
 use super::formats::Formats;
-use crate::cli::console::notice;
 use crate::cli::{Context, Output};
 use crate::codec::Decoder;
-use crate::config::store::Store;
 use crate::engine::render::{Dialect, Layout, Table, Template};
-use crate::engine::{TopicInfo, topic_glob};
 use crate::query::Field;
 
 #[derive(clap::Args)]
@@ -26,15 +23,8 @@ pub struct Printing {
 }
 
 impl Printing {
-    /// Follows the formats that were chosen for `topics` in the explorer, where no option overrides them.
     pub fn decoder(&self, context: &Context, topics: &[String]) -> Result<Decoder> {
-        let is_read = |name: &str| {
-            let topic = TopicInfo { name: name.into(), partitions: Vec::new(), failure: None };
-            topics.iter().any(|pattern| pattern == name || topic_glob(pattern).is_ok_and(|glob| glob(&topic)))
-        };
-        let (decoding, problems) = context.engine.decoding(&Store::from_environment(), is_read);
-        problems.iter().for_each(notice);
-        self.formats.apply(decoding.decoder)
+        self.formats.decoder(context, topics)
     }
 
     pub fn layout(&self, output: Output, has_query: bool) -> Result<Layout> {

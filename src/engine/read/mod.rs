@@ -17,6 +17,7 @@ mod sinks;
 mod source;
 mod tail;
 mod visit;
+mod watch;
 mod worker;
 
 pub use chosen::Chosen;
