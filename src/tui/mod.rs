@@ -21,6 +21,7 @@ mod clusters;
 mod compose;
 mod detail;
 mod dialogs;
+mod diff;
 mod groups;
 mod schemas;
 mod search_bar;

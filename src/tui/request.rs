@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::Everywhere;
 pub use super::schema_request::*;
+use super::stream::{TableNews, Wish};
 use super::transfer::{TransferJob, TransferNews};
 use crate::config::Connection;
 use crate::config::clusters::{Config, Saved};
@@ -100,6 +101,11 @@ pub enum Job {
     Schemas(SchemaJob),
     Transfer(TransferJob),
     Page(Paging),
+    /// Keeps the last record of each key, and sends the rows that `wish` asks for.
+    Table {
+        source: Source,
+        wish: Arc<parking_lot::Mutex<Wish>>,
+    },
     Tail {
         source: Source,
         from: Cursors,
@@ -118,7 +124,7 @@ impl Job {
             Self::Schemas(job) => job.slot(),
             Self::Transfer(_) => Slot::Transfer,
             Self::Page(paging) => Slot::Stream(paging.side),
-            Self::Tail { .. } => Slot::Stream(Side::Newer),
+            Self::Tail { .. } | Self::Table { .. } => Slot::Stream(Side::Newer),
         }
     }
 }
@@ -265,6 +271,7 @@ pub enum Flow {
     Step(Step),
     PageEnd(Coverage),
     Live(Live),
+    Table(TableNews),
     Failed(Failure),
 }
 

@@ -112,6 +112,9 @@ impl App {
             Action::Back if self.stream.is_search() && !self.zoomed => {
                 self.refine(Point::End, |source| source.query = Query::default());
             }
+            Action::Back if self.stream.is_table() && !self.zoomed => {
+                self.stream.switch_table(&mut self.effects);
+            }
             Action::Back if !self.zoomed && self.step_back() => {}
             _ => return false,
         }
@@ -170,6 +173,15 @@ impl App {
             Action::Search => self.ask_for_query(),
             Action::Jump => self.ask_where_to_jump(),
             Action::ChoosePartitions => self.ask_which_partitions(),
+            Action::Latest => {
+                self.turn_to(Pane::Records);
+                self.stream.switch_table(&mut self.effects);
+            }
+            Action::Diff => self.show_diff(),
+            Action::Replay | Action::Export if self.stream.is_table() && self.stream.marked().is_empty() => {
+                self.effects.hint("Mark some rows first; ottla latest --file exports a whole table");
+            }
+            Action::Follow if self.stream.is_table() => self.effects.hint("The table is always live"),
             Action::Replay => self.ask_where_to_replay(),
             Action::Export => self.ask_how_to_export(),
             Action::Save => self.ask_where_to_save(),

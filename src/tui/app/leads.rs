@@ -55,7 +55,7 @@ impl App {
     }
 
     /// A query sees a key as it decodes, and a string without its quotes.
-    fn key_test(&self, record: &RecordRef) -> Result<String, String> {
+    pub(super) fn key_test(&self, record: &RecordRef) -> Result<String, String> {
         let decoder = &self.decoding.decoder;
         let key = decoder.decode(record, Part::Key);
         Ok(match &key.body {
@@ -101,7 +101,11 @@ impl App {
             older if has_or(older) => format!("{test} and ({older})"),
             older => format!("{test} and {older}"),
         })?;
-        self.step_to(Source { query, ..shown.clone() }, Point::End, short(&test));
+        if self.stream.is_table() {
+            self.refine(Point::End, |source| source.query = query);
+        } else {
+            self.step_to(Source { query, ..shown.clone() }, Point::End, short(&test));
+        }
         Ok(())
     }
 

@@ -6,6 +6,7 @@
 mod actions;
 mod asking;
 mod clusters;
+mod diffs;
 mod draw;
 mod input;
 mod layout;

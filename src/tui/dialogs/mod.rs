@@ -14,6 +14,7 @@ pub use self::picker::{Item, Picker};
 pub use self::prompt::Prompt;
 pub use self::review::{Changes, Review, Stage, Tone};
 use super::clusters::{self, Checkup, Form};
+use super::diff::Diff;
 use super::keys::{self, Action, Context};
 use super::search_bar::SearchBar;
 use super::widgets::{Canvas, Field, inside, wrap};
@@ -38,6 +39,7 @@ pub enum Dialog {
     Checkup(Checkup),
     Review(Review),
     Help(Help),
+    Diff(Diff),
     Search(Box<SearchBar>),
 }
 
@@ -57,7 +59,7 @@ impl Dialog {
             Self::Search(_) => &[Context::SearchBar],
             Self::Confirm { .. } => &[Context::Confirm],
             Self::Note { .. } => &[Context::Outcome],
-            Self::Checkup(_) => &[Context::Outcome, Context::Lists],
+            Self::Checkup(_) | Self::Diff(_) => &[Context::Outcome, Context::Lists],
             Self::Cluster(_) => &[Context::ClusterForm],
             Self::Review(review) => review.contexts(),
             Self::Help(_) => &[Context::Help, Context::Lists],
@@ -73,6 +75,7 @@ impl Dialog {
             (Self::Confirm { .. }, Action::Enter) => return Some(Answer::Yes),
             (Self::Picker(picker), _) => return picker.act(action, area).map(Answer::Items),
             (Self::Checkup(checkup), Action::Move(movement)) => checkup.scroll(movement, area),
+            (Self::Diff(diff), Action::Move(movement)) => diff.scroll(movement, area),
             (Self::Help(help), Action::Move(movement)) => help.scroll(movement, area),
             _ => {}
         }
@@ -86,8 +89,12 @@ impl Dialog {
             Self::Search(bar) => bar.edit(edit),
             Self::Picker(picker) => picker.edit(edit),
             Self::Cluster(form) => form.edit(edit),
-            Self::Confirm { .. } | Self::Note { .. } | Self::Checkup(_) | Self::Review(_) | Self::Help(_) => {
-            }
+            Self::Confirm { .. }
+            | Self::Note { .. }
+            | Self::Checkup(_)
+            | Self::Review(_)
+            | Self::Help(_)
+            | Self::Diff(_) => {}
         }
     }
 
@@ -96,7 +103,7 @@ impl Dialog {
         let width = match self {
             Self::Help(_) => Help::WIDTH.min(screen.width),
             Self::Review(_) => Review::WIDTH.min(screen.width),
-            Self::Search(_) => screen.width,
+            Self::Search(_) | Self::Diff(_) => screen.width,
             Self::Cluster(_) | Self::Checkup(_) => clusters::WIDTH.min(screen.width),
             _ => WIDTH.min(screen.width.saturating_sub(4)),
         };
@@ -122,6 +129,7 @@ impl Dialog {
                     rows,
                 )
             }
+            Self::Diff(_) => (1, screen.height.into()),
             Self::Search(_) => (1, SearchBar::HEIGHT),
             Self::Help(help) => (1, help.height(text_width)),
         };
@@ -147,6 +155,7 @@ impl Dialog {
             Self::Picker(picker) => picker.draw(canvas),
             Self::Search(bar) => bar.draw(canvas),
             Self::Review(review) => review.draw(canvas),
+            Self::Diff(diff) => diff.draw(canvas),
             Self::Help(help) => help.draw(canvas),
             Self::Cluster(form) => form.draw(canvas),
             Self::Checkup(checkup) => checkup.draw(canvas),

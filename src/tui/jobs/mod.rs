@@ -7,6 +7,7 @@ mod keep;
 mod offsets;
 mod schemas;
 mod stream;
+mod table;
 mod topics;
 mod transfer;
 mod write;
@@ -196,6 +197,7 @@ impl Jobs {
             Job::Schemas(job) => schemas::run(worker, job),
             Job::Transfer(job) => transfer::run(worker, job),
             Job::Page(paging) => stream::page(worker, &paging, &page_wanted),
+            Job::Table { source, wish } => table::run(worker, &source, &wish),
             Job::Tail { source, from, delay } => stream::tail(worker, &source, from, delay),
         });
     }

@@ -61,6 +61,8 @@ pub enum Action {
     Replay,
     Export,
 
+    Latest,
+    Diff,
     SameKey,
     Trace,
     Around,

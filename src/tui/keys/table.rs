@@ -31,6 +31,8 @@ const RECORDS: &[Row] = &[
     (A::Toggle, "space", "mark", "Mark the record, to replay or export only those marked"),
     (A::Replay, "shift-r", "replay", "Replay the marks, or all results, to a topic"),
     (A::Export, "shift-e", "export", "Export the marks, or all results, to a file"),
+    (A::Latest, "shift-l", "latest", "Show the latest record of each key, or every record"),
+    (A::Diff, "d", "diff", "Compare two marked records, or a key's history"),
     (A::ChoosePartitions, "shift-p", "partitions", "Choose partitions"),
     (A::SwitchIsolation, "u", "", "Show or hide uncommitted records"),
     (A::Hex, "x", "", "Show the record as hex, or decoded"),

@@ -40,7 +40,10 @@ impl Stream {
 
     /// Makes a stream that is set aside drop the rows furthest from its selection.
     pub fn shrink(&mut self, bytes: usize) {
-        self.trim(Capacity { bytes, ..self.capacity });
+        // A table's sheet is small, and only whole does it fit its counts.
+        if !self.is_table() {
+            self.trim(Capacity { bytes, ..self.capacity });
+        }
     }
 
     /// Whether this is what a record led to, rather than something that the user has asked for since.
@@ -57,6 +60,7 @@ impl Stream {
         let topics = self.source.topics.join(", ");
         match &self.caption {
             Some(caption) => caption.clone(),
+            None if self.is_table() => format!("{topics}, latest"),
             None if self.is_search() => format!("{topics} / {}", self.source.query.source()),
             None => topics,
         }
@@ -71,7 +75,10 @@ impl Stream {
     pub(super) fn draw_crumbs(&self, canvas: &mut Canvas) {
         const CRUMB_CELLS: usize = 24;
         let theme = canvas.theme;
-        let back = format!("{} back", keys::label(Action::Back));
+        let mut back = format!("{} back", keys::label(Action::Back));
+        if self.source.key_home.is_some() && self.name().starts_with("key ") {
+            back = format!("{} diff  {back}", keys::label(Action::Diff));
+        }
         let back = if self.is_branch() { vec![Span::styled(back, theme.muted)] } else { Vec::new() };
         let room = canvas.right(0, back).saturating_sub(2);
         let mut spans = vec![Span::styled(text::escape(&self.name()).into_owned(), theme.accent)];

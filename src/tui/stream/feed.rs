@@ -79,6 +79,7 @@ impl Stream {
         match flow {
             Flow::Step(step) => self.window.is_empty() && step.records.len() + step.early.len() > 0,
             Flow::PageEnd(_) => self.is_search(),
+            Flow::Table(_) => self.window.is_empty(),
             Flow::Planned { .. } | Flow::Live(_) | Flow::Failed(_) => false,
         }
     }
@@ -102,6 +103,7 @@ impl Stream {
                 let kept = if is_loss { &mut self.report.gaps } else { &mut self.report.stalls };
                 kept.entry(gap.partition.clone()).or_insert(gap);
             }
+            Flow::Table(news) => self.receive_table(news),
             Flow::Failed(failure) => {
                 self.report.failures[side as usize] = Some(failure);
                 self.restart(side, RETRY_DELAY, effects);
@@ -236,6 +238,9 @@ impl Stream {
     }
 
     fn start_tail(&mut self, delay: Duration, effects: &mut Effects) {
+        if self.is_table() {
+            return self.read_table(effects);
+        }
         self.feeds[Side::Newer as usize] = Feed::Tailing;
         let from = self.window.boundary(Side::Newer).clone();
         effects.start(Job::Tail { source: self.source.clone(), from, delay });

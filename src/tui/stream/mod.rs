@@ -8,7 +8,9 @@ mod columns;
 mod commit;
 mod feed;
 mod marks;
+mod sheet;
 mod status;
+mod table;
 mod view;
 mod window;
 
@@ -20,6 +22,8 @@ use ratatui::layout::Rect;
 pub use self::commit::Commit;
 use self::feed::{Feed, Report};
 use self::marks::Marks;
+pub use self::sheet::{Sheet, TableNews, Wish};
+use self::table::Table;
 pub use self::window::{Capacity, Window};
 use super::request::{Effects, Side, Slot};
 use super::widgets::{ListCursor, Move};
@@ -67,6 +71,8 @@ pub struct Stream {
     crumbs: Vec<String>,
     /// They last for as long as the same topics are open.
     marks: Marks,
+    /// Set while it shows the last record of each key.
+    table: Option<Table>,
     /// Of every topic, open or not.
     columns: Vec<(Arc<str>, Field)>,
 }
@@ -120,10 +126,17 @@ impl Stream {
         self.window.get(self.cursor.index)
     }
 
+    /// The selected record and those before it, the newest first; and whether those are all that there are.
+    pub fn up_to_selected(&self) -> (Vec<&Record>, bool) {
+        let mut records: Vec<_> = self.window.iter().take(self.cursor.index + 1).collect();
+        records.reverse();
+        (records, self.feed(Side::Older) == Feed::Ended && self.report.gaps.is_empty())
+    }
+
     /// The topic and its newest record's time, while that record is known to be the last one written.
     pub fn last_write(&self) -> Option<(&str, i64)> {
         let ([topic], None) = (&self.source.topics[..], &self.source.partitions) else { return None };
-        let is_whole = !self.is_search() && self.report.troubles().next().is_none();
+        let is_whole = !self.is_search() && !self.is_table() && self.report.troubles().next().is_none();
         let newest = self.window.get(self.window.len().checked_sub(1)?)?;
         Some((topic.as_str(), newest.timestamp?))
             .filter(|_| is_whole && self.feed(Side::Newer) == Feed::Tailing)
@@ -154,6 +167,9 @@ impl Stream {
     }
 
     fn open_after(&mut self, delay: Duration, source: Source, at: Point, effects: &mut Effects) {
+        if self.is_table() && at == Point::End && source.topics == self.source.topics {
+            return self.open_table(source, effects);
+        }
         let opened_at = effects.clock.now;
         let is_same_search = self.is_search()
             && source.topics == self.source.topics
@@ -181,6 +197,9 @@ impl Stream {
 
     /// Goes to the newest record and stays with it.
     pub fn follow(&mut self, effects: &mut Effects) {
+        if self.is_table() {
+            return;
+        }
         if self.feed(Side::Newer) == Feed::Tailing || self.opening == Some(Point::End) {
             self.held = false;
             self.selection = Selection::Following;
@@ -219,6 +238,7 @@ impl Stream {
         let has_older = self.feed(Side::Older) != Feed::Ended && !is_searching;
         match movement {
             _ if !self.is_open() => return,
+            _ if self.is_table() => {}
             Move::Bottom => return self.follow(effects),
             Move::Top if has_older => return self.reopen(Point::Start, effects),
             _ => {}
@@ -229,6 +249,9 @@ impl Stream {
             Move::Click(row) => Move::Click(row - 1),
             other => other,
         };
+        if self.is_table() {
+            return self.go_in_table(movement, area);
+        }
         let downwards = matches!(movement, Move::Down | Move::PageDown | Move::Scroll(1..));
         let before = self.cursor.index;
         self.cursor.apply(movement, self.window.len(), self.list_height(area));

@@ -35,7 +35,7 @@ impl Stream {
             _ if self.is_paused() => Span::styled("‖ paused", theme.warning),
             _ => Span::styled("seeking", theme.muted),
         };
-        let mut details = vec![state];
+        let mut details = vec![self.table.as_ref().map_or(state, |table| table.state(theme, online))];
         if let marked @ 1.. = self.marks.len() {
             details.push(Span::styled(format!("{marked} marked"), theme.accent));
         }
@@ -54,7 +54,7 @@ impl Stream {
         if self.source.isolation == Isolation::Uncommitted {
             details.push(Span::styled("with uncommitted", theme.warning));
         }
-        if newer > 0 {
+        if newer > 0 && !self.is_table() {
             let more = if self.feed(Side::Newer) == Feed::Tailing { "" } else { "+" };
             details.push(Span::styled(format!("{}{more} newer", text::grouped(newer as i64)), theme.muted));
         }
@@ -87,8 +87,9 @@ impl Stream {
         let has_rows = !self.window.is_empty();
         let failure = self.failure().filter(|_| has_rows).map(|failure| format!("Trying again: {failure}"));
         let gaps = self.gap_summary().filter(|_| has_rows).map(|gaps| format!("Not read: {gaps}"));
+        let remarks = self.table.iter().flat_map(|table| table.sheet.tally.remarks());
         let mut rows = Vec::new();
-        for warning in [failure, gaps, held_back].into_iter().flatten() {
+        for warning in [failure, gaps, held_back].into_iter().flatten().chain(remarks) {
             let lines = wrap_within(&warning, width.saturating_sub(4), WARNING_ROWS);
             let marks = std::iter::once('!').chain(std::iter::repeat(' '));
             rows.extend(marks.zip(lines).map(|(mark, line)| format!("{mark} {line}")));
@@ -147,6 +148,9 @@ impl Stream {
 
     /// Fills a pane that has no rows with the reason.
     pub(super) fn draw_empty(&self, canvas: &mut Canvas) {
+        if let Some(table) = &self.table {
+            return self.draw_empty_table(table, canvas);
+        }
         let theme = canvas.theme;
         let gap = self.report.troubles().next().map(|gap| &gap.failure);
         if let Some(failure) = self.failure().or(gap) {

@@ -19,7 +19,8 @@ const SEARCH_ROWS: usize = 2;
 impl Stream {
     /// The rows left for records, between the headings and the status.
     pub(super) fn list_height(&self, area: Rect) -> usize {
-        let status = self.warnings(area.width.into()).len() + if self.is_search() { SEARCH_ROWS } else { 0 };
+        let status = self.warnings(area.width.into()).len()
+            + if self.is_search() || self.is_table() { SEARCH_ROWS } else { 0 };
         let context = usize::from(!self.crumbs.is_empty()) + usize::from(self.commit.is_some());
         usize::from(area.height).saturating_sub(1 + status + context).max(1)
     }
@@ -46,7 +47,9 @@ impl Stream {
             self.draw_crumbs(&mut canvas.rows(row..row + 1));
             row += 1;
         }
-        if self.is_search() {
+        if let Some(table) = &self.table {
+            self.draw_table_status(table, &mut canvas.rows(row..row + SEARCH_ROWS));
+        } else if self.is_search() {
             self.draw_search(&mut canvas.rows(row..row + SEARCH_ROWS));
         }
     }
@@ -107,7 +110,9 @@ impl Stream {
             let value = self.cell(record, Part::Value, table.fill, canvas);
             table.row(canvas, index + 1, cells.into_iter().chain(fields).chain([value]));
         }
-        canvas.rows(1..canvas.height()).scrollbar(&visible, self.window.len());
+        let sheet = self.table.as_ref().map(|table| (table.sheet.first, table.sheet.matches));
+        let (first, all) = sheet.unwrap_or((0, self.window.len()));
+        canvas.rows(1..canvas.height()).scrollbar(&(first + visible.start..first + visible.end), all);
     }
 
     fn cell(&self, record: &Record, part: Part, width: usize, canvas: &Canvas) -> Vec<Span<'static>> {
