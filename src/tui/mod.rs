@@ -23,6 +23,7 @@ mod detail;
 mod dialogs;
 mod diff;
 mod groups;
+pub mod insights;
 mod schemas;
 mod search_bar;
 pub mod stream;

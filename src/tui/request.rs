@@ -16,6 +16,7 @@ use crate::config::queries::{History, NamedQueries};
 use crate::engine::doctor;
 use crate::engine::lag::{Board, Focus};
 use crate::engine::offsets::{Change, OffsetPlan, Outcome, Refusal};
+use crate::engine::stats::Question;
 use crate::engine::{
     Coverage, Cursors, Direction, Edge, Failure, Link, Live, PageSize, Receipt, Source, Step, TopicInfo,
 };
@@ -68,6 +69,7 @@ pub enum Slot {
     Schema,
     Encoders,
     Transfer,
+    Insights,
     Stream(Side),
 }
 
@@ -100,6 +102,7 @@ pub enum Job {
     Clusters(ClusterJob),
     Schemas(SchemaJob),
     Transfer(TransferJob),
+    Insights(Box<(Source, Question)>),
     Page(Paging),
     /// Keeps the last record of each key, and sends the rows that `wish` asks for.
     Table {
@@ -123,6 +126,7 @@ impl Job {
             Self::Clusters(_) => Slot::Clusters,
             Self::Schemas(job) => job.slot(),
             Self::Transfer(_) => Slot::Transfer,
+            Self::Insights(_) => Slot::Insights,
             Self::Page(paging) => Slot::Stream(paging.side),
             Self::Tail { .. } | Self::Table { .. } => Slot::Stream(Side::Newer),
         }
@@ -242,6 +246,7 @@ pub enum Reply {
         path: PathBuf,
     },
     Transfer(TransferNews),
+    Insights(super::insights::News),
     Kept(Kept),
     Clusters(ClusterNews),
     Schemas(SchemaNews),

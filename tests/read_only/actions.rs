@@ -13,7 +13,7 @@ const HARMLESS: &str = "Move Enter Back Next Previous Left Right Find Toggle Zoo
     Reload CopyValue CopyKey Save Export SameKey Trace Around Filter Column RemoveColumn FoldAll Hex NextHit \
     PreviousHit OlderRecord NewerRecord MarkTopic Compose Tombstone SwitchCluster AddCluster SaveCluster \
     TestCluster OpenDemo Diagnose CopyDecoded ChooseFormat ShowSchema ChooseSubject Skeleton OlderVersion \
-    NewerVersion Latest Diff CopySchema";
+    NewerVersion Latest Diff CopySchema Insights CountBy";
 
 /// Keys to press, each with what the screen then shows.
 type Script = &'static [(&'static str, &'static str)];

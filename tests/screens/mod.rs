@@ -5,6 +5,7 @@ mod cluster;
 mod clusters;
 mod composing;
 mod driver;
+mod insights;
 mod latest;
 mod leads;
 mod looks;

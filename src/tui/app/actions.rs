@@ -24,9 +24,13 @@ impl App {
         if !self.dialogs.is_empty() {
             return self.act_in_dialog(action);
         }
+        if self.act_on_insights(action) {
+            return;
+        }
         let layout = self.layout();
         let area = layout.area(self.focus);
         let taken = match (self.tab, self.focus) {
+            _ if self.shows_insights() => false,
             (Tab::Groups, _) if action == Action::Enter && self.groups.partition().is_some() => {
                 return self.show_unread();
             }
@@ -55,6 +59,7 @@ impl App {
     }
 
     pub(super) fn turn_to(&mut self, pane: Pane) {
+        self.close_insights();
         self.topics.set_filtering(false);
         self.zoomed &= pane == self.focus;
         self.composing = pane == Pane::Compose || self.composing && pane != Pane::Detail;
@@ -65,8 +70,12 @@ impl App {
     pub(super) fn refine(&mut self, at: Point, change: impl FnOnce(&mut Source)) {
         let mut source = self.stream.source().clone();
         change(&mut source);
+        let insights = self.insights.take();
         self.stream.open(source, at, &mut self.effects);
         self.turn_to(Pane::Records);
+        if let Some(insights) = insights {
+            self.insights.insert(insights).show(self.stream.source().clone(), &mut self.effects);
+        }
     }
 
     fn act_on_topics(&mut self, action: Action) -> bool {
@@ -171,6 +180,7 @@ impl App {
             Action::AddCluster => self.list_clusters(Listing::Add),
             Action::Diagnose => self.diagnose(),
             Action::Search => self.ask_for_query(),
+            Action::Insights => self.open_insights(),
             Action::Jump => self.ask_where_to_jump(),
             Action::ChoosePartitions => self.ask_which_partitions(),
             Action::Latest => {

@@ -31,6 +31,7 @@ pub enum Purpose {
     Choosing(Choosing),
     Find,
     Jump,
+    CountBy,
     Partitions(Vec<i32>),
     Header(Record),
     Trace(Trace),
@@ -74,6 +75,7 @@ impl App {
             (Purpose::Find, Answer::Text(text)) => {
                 self.detail.find(&text, self.layout().area(Pane::Detail), &mut self.effects)?;
             }
+            (Purpose::CountBy, Answer::Text(text)) => self.count_by(&text)?,
             (Purpose::Jump, Answer::Text(text)) => self.jump(text.trim())?,
             (Purpose::Partitions(ids), Answer::Items(chosen)) => {
                 // The first item is "all".

@@ -37,9 +37,12 @@ impl App {
         } else {
             self.draw_header(&mut screen.part(layout.header, false));
             match self.tab {
+                Tab::Topics if let Some(insights) = &self.insights => {
+                    insights.draw(&mut screen.part(layout.body, has_focus));
+                }
                 Tab::Topics => self.draw_panes(&mut screen.part(layout.body, has_focus), &layout),
                 Tab::Cluster => {
-                    screen.part(layout.body, has_focus).message(&self.cluster.brokers, theme.text, "")
+                    screen.part(layout.body, has_focus).message(&self.cluster.brokers, theme.text, "");
                 }
                 Tab::Schemas => self.schemas.draw(&mut screen.part(layout.body, has_focus)),
                 Tab::Groups => self.groups.draw(&mut screen.part(layout.body, has_focus)),

@@ -41,6 +41,7 @@ impl App {
             Unread,
         };
         match (self.tab, self.focus) {
+            _ if self.shows_insights() => &[Context::Insights, Panes, Lists],
             (Tab::Schemas, _) if self.schemas.is_typing() => &[Typing],
             (Tab::Schemas, _) if self.schemas.has_registry() => &[Schemas, Panes, Lists],
             (Tab::Cluster | Tab::Schemas, _) => &[Panes],
@@ -129,6 +130,8 @@ impl App {
             self.schemas.point(at, scroll, layout.body, &mut self.effects);
         } else if self.tab == Tab::Groups {
             self.groups.point(at, scroll, layout.body);
+        } else if let (Tab::Topics, Some(insights)) = (self.tab, &mut self.insights) {
+            insights.point(at, scroll, layout.body);
         } else if let Some((pane, area)) = layout.pane_at(at) {
             // The detail shows no cursor without the focus, so the wheel brings the focus along.
             if scroll.is_none() || pane == Pane::Detail {

@@ -86,6 +86,18 @@ impl App {
         self.stream.centre(self.layout().area(Pane::Records));
     }
 
+    /// The query that is showing, with one more test.
+    pub(super) fn narrowed(&self, test: &str) -> Result<Query, String> {
+        let shown = self.stream.source();
+        let has_or = |text| query::lex(text).iter().any(|lexeme| lexeme.kind == Kind::Or);
+        // The test comes first, where no stray quote in the older query can take it for text.
+        self.parse(&match shown.query.source() {
+            _ if shown.query.is_empty() => test.into(),
+            older if has_or(older) => format!("{test} and ({older})"),
+            older => format!("{test} and {older}"),
+        })
+    }
+
     /// Narrows what is showing.
     fn filter_by(&mut self, record: &Record, spot: &Spot) -> Result<(), String> {
         let test = match spot {
@@ -94,13 +106,7 @@ impl App {
             Spot::Field(path, json) => terms::field_test(path, json),
         };
         let shown = self.stream.source();
-        let has_or = |text| query::lex(text).iter().any(|lexeme| lexeme.kind == Kind::Or);
-        // The test comes first, where no stray quote in the older query can take it for text.
-        let query = self.parse(&match shown.query.source() {
-            _ if shown.query.is_empty() => test.clone(),
-            older if has_or(older) => format!("{test} and ({older})"),
-            older => format!("{test} and {older}"),
-        })?;
+        let query = self.narrowed(&test)?;
         if self.stream.is_table() {
             self.refine(Point::End, |source| source.query = query);
         } else {
@@ -167,6 +173,6 @@ fn header(record: &Record, index: usize) -> Result<Header<'_>, &'static str> {
     record.view().headers.nth(index).ok_or("This record has no header to follow")
 }
 
-fn short(words: &str) -> String {
+pub(super) fn short(words: &str) -> String {
     text::truncate(&text::escape(words), CAPTION_CELLS).into_owned()
 }

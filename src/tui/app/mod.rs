@@ -9,6 +9,7 @@ mod clusters;
 mod diffs;
 mod draw;
 mod input;
+mod insights;
 mod layout;
 mod leads;
 mod offsets;
@@ -34,6 +35,7 @@ use super::compose::Composer;
 use super::detail::Detail;
 use super::dialogs::Dialog;
 use super::groups::{GroupsPane, GroupsTab};
+use super::insights::Insights;
 use super::keys::Tab;
 use super::request::{Effects, Job, Reply, Request, SchemaJob};
 use super::schemas::SchemasTab;
@@ -74,6 +76,8 @@ pub struct App {
     topics: TopicList,
     stream: Stream,
     detail: Detail,
+    /// While it is open, it has the whole of the Topics tab.
+    insights: Option<Insights>,
     /// The places to go back to, the latest last.
     trail: Vec<Place>,
     /// The topics that a header was last followed across.
@@ -129,6 +133,7 @@ impl App {
             topics: TopicList::default(),
             stream: Stream::default(),
             detail: Detail::default(),
+            insights: None,
             trail: Vec::new(),
             traced: Vec::new(),
             composer: Composer::new(read_only, connection.registry.is_some()),
@@ -208,6 +213,9 @@ impl App {
         let layout = self.layout();
         let is_reading = self.focus == Pane::Detail;
         self.stream.decode_with(&self.decoding.decoder, &mut self.effects);
+        if let Some(insights) = &mut self.insights {
+            insights.keep_up_with(self.stream.source(), &mut self.effects);
+        }
         self.stream.hold(is_reading, &mut self.effects);
         self.detail.show(self.stream.selected(), &self.stream.source().decoder, layout.area(Pane::Detail));
         self.track_commit();

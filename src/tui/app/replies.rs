@@ -42,6 +42,11 @@ impl App {
             Reply::Clusters(news) => self.receive_cluster_news(news),
             Reply::Schemas(news) => self.receive_schema_news(news),
             Reply::Transfer(news) => self.receive_transfer(news),
+            Reply::Insights(news) => {
+                if let Some(insights) = &mut self.insights {
+                    insights.receive(news);
+                }
+            }
             Reply::Kept(kept) => self.receive_kept(kept),
             Reply::Notice(notice) => self.effects.notice = Some(notice),
         }

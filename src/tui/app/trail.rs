@@ -4,6 +4,7 @@ use super::{App, Pane};
 use crate::engine::Source;
 use crate::time::Point;
 use crate::tui::detail::Detail;
+use crate::tui::insights::Insights;
 use crate::tui::keys::Tab;
 use crate::tui::stream::Stream;
 
@@ -20,6 +21,7 @@ const MOST_BYTES: usize = 24 << 20;
 pub struct Place {
     stream: Stream,
     detail: Detail,
+    insights: Option<Insights>,
     tab: Tab,
     focus: Pane,
     zoomed: bool,
@@ -29,8 +31,10 @@ impl App {
     /// Shows `source` under the name `caption`, and keeps the present place to come back to.
     pub(super) fn step_to(&mut self, source: Source, at: Point, caption: String) {
         let stream = self.stream.branch(source, at, caption, &mut self.effects);
+        let insights = self.close_insights();
         self.trail.push(Place {
             stream,
+            insights,
             detail: self.detail.set_aside(),
             tab: self.tab,
             focus: self.focus,
@@ -53,6 +57,9 @@ impl App {
         self.detail = place.detail;
         self.turn_to(place.focus);
         (self.tab, self.zoomed) = (place.tab, place.zoomed);
+        if let Some(insights) = place.insights {
+            self.insights.insert(insights).resume(&mut self.effects);
+        }
         true
     }
 

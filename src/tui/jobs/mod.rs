@@ -3,6 +3,7 @@
 
 mod clipboard;
 mod clusters;
+mod insights;
 mod keep;
 mod offsets;
 mod schemas;
@@ -196,6 +197,7 @@ impl Jobs {
             Job::Clusters(job) => clusters::run(worker, job),
             Job::Schemas(job) => schemas::run(worker, job),
             Job::Transfer(job) => transfer::run(worker, job),
+            Job::Insights(job) => insights::run(worker, &job.0, &job.1),
             Job::Page(paging) => stream::page(worker, &paging, &page_wanted),
             Job::Table { source, wish } => table::run(worker, &source, &wish),
             Job::Tail { source, from, delay } => stream::tail(worker, &source, from, delay),

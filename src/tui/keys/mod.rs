@@ -63,6 +63,9 @@ pub enum Action {
 
     Latest,
     Diff,
+    Insights,
+    CountBy,
+
     SameKey,
     Trace,
     Around,
@@ -117,6 +120,7 @@ pub enum Context {
     Topics,
     Records,
     Detail,
+    Insights,
     Groups,
     /// A group's partitions.
     Partitions,

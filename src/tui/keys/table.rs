@@ -11,6 +11,7 @@ const TOPICS: &[Row] = &[
     (A::Compose, "p", "produce", "Produce a record to the topic"),
     (A::Toggle, "space", "mark", "Mark the topic, to open several as one stream"),
     (A::Jump, "t", "", "Jump to a time or an offset in the topic"),
+    (A::Insights, "shift-i", "insights", "Show insights: counts, a timeline, top keys and values"),
     (A::ShowInternal, "i", "internal", "Show or hide internal topics"),
 ];
 
@@ -21,6 +22,7 @@ const RECORDS: &[Row] = &[
     (A::Compose, "p", "produce", "Produce a record"),
     (A::Enter, "enter", "zoom", "Zoom in on the record"),
     (A::SameKey, "shift-k", "key", "Show all records of this key"),
+    (A::Insights, "shift-i", "insights", "Show insights: counts, a timeline, top keys and values"),
     (A::Trace, "shift-t", "trace", "Follow a header's value across topics"),
     (A::Around, "a", "around", "Show the records around this one"),
     (A::RemoveColumn, "shift-c", "", "Remove the last column added"),
@@ -56,6 +58,18 @@ const DETAIL: &[Row] = &[
     (A::Left, "left h", "", "Fold, or go to the enclosing field"),
     (A::Right, "right l", "", "Unfold"),
     (A::FoldAll, "shift-f", "", "Fold or unfold every field"),
+];
+
+const INSIGHTS: &[Row] = &[
+    (A::Enter, "enter", "open", "Show the selection's records, or count the field's values"),
+    (A::Next, "tab", "panel", "Go to the next panel"),
+    (A::Toggle, "space", "range", "Start a stretch of the timeline here, or drop it"),
+    (A::CountBy, "b", "by field", "Count the values of any field"),
+    (A::Search, "/", "query", "Change the query"),
+    (A::Back, "esc shift-i", "back", "Cancel the scan, or close the insights"),
+    (A::Reload, "r", "reload", "Count again"),
+    (A::Left, "left h", "", "Go to the bar or the panel on the left"),
+    (A::Right, "right l", "", "Go to the bar or the panel on the right"),
 ];
 
 const GROUPS: &[Row] = &[
@@ -185,6 +199,7 @@ const SECTIONS: &[(Context, &str, &[Row])] = &[
     (Context::Topics, "Topics", TOPICS),
     (Context::Records, "Records", RECORDS),
     (Context::Detail, "Record detail", DETAIL),
+    (Context::Insights, "Insights", INSIGHTS),
     (Context::Groups, "Groups", GROUPS),
     (Context::Partitions, "A group's partitions", PARTITIONS),
     (Context::Unread, "A group's records", UNREAD),
