@@ -15,6 +15,15 @@ const GLANCE: Duration = Duration::from_millis(50);
 /// Returns once the user has agreed, by `--yes` or at the terminal. The caller has shown what will
 /// happen, and does not come here on a dry run.
 pub fn confirm(context: &Context, question: &str) -> Result<()> {
+    ask(context, &format!("{question} [y/N]"), |answer| matches!(&*answer.to_lowercase(), "y" | "yes"))
+}
+
+/// As [`confirm`], for a change that destroys data: at the terminal, only `name` typed out agrees.
+pub fn confirm_by_name(context: &Context, question: &str, name: &str) -> Result<()> {
+    ask(context, &format!("{question} Type {name} to go ahead:"), |answer| answer == name)
+}
+
+fn ask(context: &Context, prompt: &str, agrees: impl Fn(&str) -> bool) -> Result<()> {
     if context.yes {
         return Ok(());
     }
@@ -22,7 +31,7 @@ pub fn confirm(context: &Context, question: &str) -> Result<()> {
         io::stdin().is_terminal() && io::stderr().is_terminal(),
         "nothing was changed: with no terminal to ask on, give --yes to go ahead or --dry-run to only look"
     );
-    write!(io::stderr(), "{} [y/N] ", text::escape(question))?;
+    write!(io::stderr(), "{} ", text::escape(prompt))?;
     // Ctrl-C does not interrupt a read, so the read gets a thread that can be left behind.
     let (reply, replies) = mpsc::channel();
     std::thread::spawn(move || reply.send(io::stdin().lines().next()));
@@ -35,7 +44,6 @@ pub fn confirm(context: &Context, question: &str) -> Result<()> {
     if answer.is_none() {
         notice("");
     }
-    let agrees = |answer: String| matches!(&*answer.trim().to_lowercase(), "y" | "yes");
-    ensure!(answer.is_some_and(agrees), "nothing was changed");
+    ensure!(answer.is_some_and(|answer| agrees(answer.trim())), "nothing was changed");
     Ok(())
 }

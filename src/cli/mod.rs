@@ -3,6 +3,7 @@
 //! Data goes to stdout, and everything else to stderr. A command returns its [`Exit`] or an error,
 //! and [`run`] turns that into the exit code.
 
+mod brokers;
 mod cluster;
 mod confirm;
 mod console;
@@ -75,7 +76,7 @@ pub struct Start {
 enum Command {
     /// List topics
     Topics(topics::Args),
-    /// Manage a topic
+    /// Show, create, change or delete a topic
     #[command(subcommand)]
     Topic(topic::Command),
     /// Print records; never joins a group or commits
@@ -98,6 +99,8 @@ enum Command {
     /// List and print the schemas of the registry
     #[command(subcommand)]
     Schema(schema::Command),
+    /// Show the brokers and any unwell partitions, or one broker's settings
+    Brokers(brokers::Args),
     /// Save clusters under names, and choose the default
     #[command(subcommand)]
     Cluster(cluster::saved::Command),
@@ -213,6 +216,7 @@ fn dispatch(explore: impl FnOnce(Opened, Start) -> Result<()>) -> Result<Exit> {
         Command::Group(command) => group::run(command, &context),
         Command::Schema(command) => schema::run(&command, &context),
         Command::Cluster(_) => unreachable!("it needs no engine, and has run"),
+        Command::Brokers(args) => brokers::run(&args, &context),
         Command::Doctor => doctor::run(&context),
     }
 }

@@ -1,5 +1,6 @@
 //! The commands, run as a user runs them and checked against Kafka's Java client and kcat.
 
+mod administer;
 mod clusters;
 mod consume;
 mod export;

@@ -8,6 +8,8 @@ use crate::support::Ottla;
 /// The commands that never change a cluster.
 const HARMLESS: &[&str] = &[
     "topics",
+    "topic show",
+    "brokers",
     "read",
     "latest",
     "stats",
@@ -31,6 +33,11 @@ const WRITING: &[(&str, &str)] = &[
     ("consume", "TOPIC --group GROUP -n 1"),
     ("copy", "TOPIC TOPIC"),
     ("topic create", "NEW"),
+    ("topic create", "NEW --like TOPIC"),
+    ("topic set", "TOPIC retention.ms=1d"),
+    ("topic grow", "TOPIC --to 2"),
+    ("topic truncate", "TOPIC --all"),
+    ("topic delete", "TOPIC"),
     ("group reset", "GROUP --to end"),
     ("group skip", "GROUP TOPIC-0@1"),
     ("group undo", "GROUP"),

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 pub use broker::{PrivateBroker, kafka_script};
 pub use kafka::Kafka;
 pub use message::Message;
-pub use ottla::Ottla;
+pub use ottla::{Ottla, Output};
 pub use secure::{Listener, Secure};
 
 /// Only a failing test waits this long, so it allows for a very busy machine.

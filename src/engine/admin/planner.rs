@@ -133,7 +133,7 @@ impl Engine {
                     "this cluster cannot find offsets by time",
                 ));
             }
-            Point::Time(time) => self.admin().offsets_at(&Vec::from_iter(topic.ids()), time, cancel),
+            Point::Time(time) => self.admin().offsets_at(&topic.ids().collect::<Vec<_>>(), time, cancel),
             _ => BTreeMap::new(),
         };
         let mut cuts = Vec::new();

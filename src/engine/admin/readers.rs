@@ -43,7 +43,7 @@ impl Readers {
         let GroupList { mut names, mut failure } = (engine.admin().list_groups(cancel))
             .unwrap_or_else(|failure| GroupList { failure: Some(failure), ..GroupList::default() });
         names.extend(engine.connection().watched_groups.iter().map(|name| Arc::from(name.as_str())));
-        let (names, partitions) = (Vec::from_iter(names), Vec::from_iter(topic.ids()));
+        let (names, partitions) = (Vec::from_iter(names), topic.ids().collect::<Vec<_>>());
         let descriptions = coordinators.describe(&names, cancel);
         let commits = coordinators.commits(&names, Some(&partitions), cancel);
 

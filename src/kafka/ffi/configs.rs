@@ -176,8 +176,8 @@ impl Admin {
                         1,
                         call.options,
                         call.queue,
-                    )
-                };
+                    );
+                }
                 Ok(())
             },
             // SAFETY: the event is this call's live result, and owns all that is read here.

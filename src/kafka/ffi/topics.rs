@@ -93,7 +93,33 @@ impl Admin {
                 .of_topic_change("Create", name, "creating topics")
         })
     }
+}
 
+fn ask_to_create(call: Call, topic: &NewTopic, dry_run: bool) -> Result<(), Failure> {
+    let partitions = count(topic.partitions, MOST_PARTITIONS, "partitions")?;
+    let replicas = count(topic.replicas, MOST_REPLICAS, "replicas")?;
+    let name = c_string(&topic.name)?;
+    // SAFETY: the counts are within the limits, so the request is made. The call's parts are live,
+    // and every string is copied.
+    unsafe {
+        let request = Owned::new(
+            rd::rd_kafka_NewTopic_new(name.as_ptr(), partitions, replicas, null_mut(), 0),
+            rd::rd_kafka_NewTopic_destroy,
+        );
+        for (key, value) in &topic.config {
+            rd::rd_kafka_NewTopic_set_config(
+                request.get(),
+                c_string(key)?.as_ptr(),
+                c_string(value)?.as_ptr(),
+            );
+        }
+        rd::rd_kafka_AdminOptions_set_validate_only(call.options, dry_run.into(), null_mut(), 0);
+        rd::rd_kafka_CreateTopics(call.client, &mut request.get(), 1, call.options, call.queue);
+    }
+    Ok(())
+}
+
+impl Admin {
     /// Makes it `partitions` in all. With `dry_run` the broker only checks the request.
     pub fn grow_topic(&self, topic: &str, partitions: i32, dry_run: bool) -> Result<(), Failure> {
         let (name, total) = (c_string(topic)?, count(Some(partitions), MOST_PARTITIONS, "partitions")?);
@@ -197,28 +223,4 @@ fn count(count: Option<i32>, most: i32, what: &str) -> Result<i32, Failure> {
         Some(count) if (1..=most).contains(&count) => Ok(count),
         Some(_) => Err(Failure::new(FailureKind::Invalid, format!("a topic has 1 to {most} {what}"))),
     }
-}
-
-fn ask_to_create(call: Call, topic: &NewTopic, dry_run: bool) -> Result<(), Failure> {
-    let partitions = count(topic.partitions, MOST_PARTITIONS, "partitions")?;
-    let replicas = count(topic.replicas, MOST_REPLICAS, "replicas")?;
-    let name = c_string(&topic.name)?;
-    // SAFETY: the counts are within the limits, so the request is made. The call's parts are live,
-    // and every string is copied.
-    unsafe {
-        let request = Owned::new(
-            rd::rd_kafka_NewTopic_new(name.as_ptr(), partitions, replicas, null_mut(), 0),
-            rd::rd_kafka_NewTopic_destroy,
-        );
-        for (key, value) in &topic.config {
-            rd::rd_kafka_NewTopic_set_config(
-                request.get(),
-                c_string(key)?.as_ptr(),
-                c_string(value)?.as_ptr(),
-            );
-        }
-        rd::rd_kafka_AdminOptions_set_validate_only(call.options, dry_run.into(), null_mut(), 0);
-        rd::rd_kafka_CreateTopics(call.client, &mut request.get(), 1, call.options, call.queue);
-    }
-    Ok(())
 }
