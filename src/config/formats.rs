@@ -25,7 +25,7 @@ pub struct TopicFormats {
 
 impl Formats {
     pub fn of(&mut self, connection: &Connection) -> &mut TopicFormats {
-        self.clusters.entry(connection.name.as_ref().unwrap_or(&connection.brokers).clone()).or_default()
+        self.clusters.entry(connection.label().into()).or_default()
     }
 }
 

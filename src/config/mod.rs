@@ -1,6 +1,7 @@
 //! Settings: what Ottla needs to know to reach a cluster, and the files that users keep.
 
 pub mod clusters;
+pub mod drafts;
 pub mod formats;
 mod keystore;
 pub mod properties;
@@ -89,6 +90,11 @@ impl Connection {
             timeout: DEFAULT_TIMEOUT,
             watched_groups: Vec::new(),
         }
+    }
+
+    /// Its name, or else its brokers.
+    pub fn label(&self) -> &str {
+        self.name.as_ref().unwrap_or(&self.brokers)
     }
 
     /// `text`, which came from a library or a server, without this connection's secrets.

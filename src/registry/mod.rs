@@ -84,4 +84,17 @@ impl Registry {
         Encoder::new(schema, message, guid.map_or(SchemaId::Number(version.id), SchemaId::Guid), framing)
             .map_err(|why| RegistryError::Unusable(format!("{}: {why}", version.subject)))
     }
+
+    /// For the schema that a record names.
+    pub fn encoder_of(
+        &self,
+        id: SchemaId,
+        message: &MessageChoice,
+        framing: Framing,
+    ) -> Result<Encoder, RegistryError> {
+        let name = format!("schema {id}");
+        let schema = self.catalog.compile(&self.catalog.document(id)?, &name)?;
+        Encoder::new(schema, message, id, framing)
+            .map_err(|why| RegistryError::Unusable(format!("{name}: {why}")))
+    }
 }

@@ -12,6 +12,7 @@
 pub mod keys;
 pub mod request;
 mod schema_request;
+mod send_request;
 pub mod theme;
 pub mod transfer;
 pub mod widgets;
@@ -31,6 +32,7 @@ mod topics;
 
 // The whole state, and the I/O around it.
 pub mod app;
+mod editor;
 mod event_loop;
 mod jobs;
 mod terminal;

@@ -8,10 +8,12 @@ use std::time::Duration;
 
 use super::Everywhere;
 pub use super::schema_request::*;
+pub use super::send_request::*;
 use super::stream::{TableNews, Wish};
 use super::transfer::{TransferJob, TransferNews};
 use crate::config::Connection;
 use crate::config::clusters::{Config, Saved};
+use crate::config::drafts::Blob;
 use crate::config::queries::{History, NamedQueries};
 use crate::engine::doctor;
 use crate::engine::lag::{Board, Focus};
@@ -20,7 +22,7 @@ use crate::engine::stats::Question;
 use crate::engine::{
     Coverage, Cursors, Direction, Edge, Failure, Link, Live, PageSize, Receipt, Source, Step, TopicInfo,
 };
-use crate::record::{HeaderList, Outgoing, Partition, Record};
+use crate::record::{Partition, Record};
 use crate::time::Clock;
 
 pub enum Request {
@@ -34,6 +36,9 @@ pub enum Request {
     Write(Write),
     Copy(String),
     Keep(Keep),
+    Errand(Errand),
+    /// Lends the terminal to the user's editor, with these bytes in a file.
+    Edit(Blob),
     /// Names the groups in sight, which are sampled more often than the others.
     FocusGroups(Focus),
 }
@@ -70,6 +75,8 @@ pub enum Slot {
     Encoders,
     Transfer,
     Insights,
+    Placement,
+    ValueFile,
     Stream(Side),
 }
 
@@ -103,6 +110,7 @@ pub enum Job {
     Schemas(SchemaJob),
     Transfer(TransferJob),
     Insights(Box<(Source, Question)>),
+    Sending(SendJob),
     Page(Paging),
     /// Keeps the last record of each key, and sends the rows that `wish` asks for.
     Table {
@@ -127,6 +135,7 @@ impl Job {
             Self::Schemas(job) => job.slot(),
             Self::Transfer(_) => Slot::Transfer,
             Self::Insights(_) => Slot::Insights,
+            Self::Sending(job) => job.slot(),
             Self::Page(paging) => Slot::Stream(paging.side),
             Self::Tail { .. } | Self::Table { .. } => Slot::Stream(Side::Newer),
         }
@@ -206,30 +215,9 @@ pub enum OffsetNews {
 
 pub enum Write {
     Offsets(Box<OffsetPlan>),
-    Send(Draft),
+    Send(Box<Draft>),
+    Bulk(Box<BulkSend>),
     SaveValue { record: Record, path: PathBuf, replace: bool },
-}
-
-/// A record to send, with its topic.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Draft {
-    pub topic: String,
-    pub partition: Option<i32>,
-    pub key: Option<Vec<u8>>,
-    pub value: Option<Vec<u8>>,
-    pub headers: HeaderList,
-}
-
-impl Draft {
-    pub fn outgoing(&self) -> Outgoing<'_> {
-        Outgoing {
-            partition: self.partition,
-            timestamp: None,
-            key: self.key.as_deref(),
-            value: self.value.as_deref(),
-            headers: self.headers.view(),
-        }
-    }
 }
 
 pub enum Reply {
@@ -250,6 +238,7 @@ pub enum Reply {
     Kept(Kept),
     Clusters(ClusterNews),
     Schemas(SchemaNews),
+    Sending(SendNews),
     Notice(Notice),
 }
 

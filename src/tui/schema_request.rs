@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::request::{Notice, Slot};
 use crate::codec::{Encoder, Part, SchemaId};
+pub use crate::config::drafts::Subject;
 use crate::engine::Decoding;
 
 pub enum SchemaJob {
@@ -13,7 +14,7 @@ pub enum SchemaJob {
     Choose(Decoding, FormatChoice),
     ListSubjects,
     Show(Wanted),
-    /// The subjects are by part.
+    /// `topic` may be several, with commas between. The subjects are by part.
     FindEncoders {
         topic: String,
         subjects: [Subject; 2],
@@ -71,17 +72,6 @@ pub struct SchemaPage {
     pub text: String,
     /// Names and texts, with dependencies first.
     pub references: Vec<(String, String)>,
-}
-
-/// What to write a key or a value in.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Subject {
-    /// The one named after the topic, if there is one.
-    #[default]
-    Topics,
-    /// Plain text.
-    None,
-    Named(String),
 }
 
 pub struct SubjectEncoder {

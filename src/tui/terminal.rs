@@ -1,6 +1,7 @@
 //! The terminal: taking it over, reading it, painting it, and giving it back however Ottla ends.
 
 use std::io::{self, BufWriter, IsTerminal, Stdout};
+use std::time::Duration;
 use std::{panic, thread};
 
 use crossterm::event::{self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, Event};
@@ -37,14 +38,20 @@ impl Screen {
                 report(panic);
             }
         }));
-        terminal::enable_raw_mode()?;
-        execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste)?;
-        if cfg!(windows) {
-            execute!(io::stdout(), event::EnableMouseCapture)?;
-        } else {
-            execute!(io::stdout(), Print(REPORT_CLICKS))?;
-        }
+        enter()?;
         Ok(screen)
+    }
+
+    /// Gives the terminal to another program while `work` runs. Nothing may be reading it.
+    pub fn lend<T>(&mut self, work: impl FnOnce() -> T) -> io::Result<T> {
+        restore();
+        let outcome = work();
+        enter()?;
+        execute!(io::stdout(), terminal::Clear(terminal::ClearType::All))?;
+        // This blanks the frame that the next is compared with.
+        self.terminal.swap_buffers();
+        self.forget();
+        Ok(outcome)
     }
 
     /// Writes nothing at all if the frame is the one on screen.
@@ -78,6 +85,17 @@ impl Drop for Screen {
     }
 }
 
+fn enter() -> io::Result<()> {
+    terminal::enable_raw_mode()?;
+    execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste)?;
+    if cfg!(windows) {
+        execute!(io::stdout(), event::EnableMouseCapture)?;
+    } else {
+        execute!(io::stdout(), Print(REPORT_CLICKS))?;
+    }
+    Ok(())
+}
+
 fn restore() {
     let _ = execute!(
         io::stdout(),
@@ -96,15 +114,40 @@ pub fn is_present() -> bool {
 }
 
 /// Reads keys, clicks, pastes and resizes on a thread.
-pub fn input() -> mpsc::Receiver<Event> {
-    let (sender, events) = mpsc::channel(256);
-    thread::spawn(move || while event::read().is_ok_and(|event| sender.blocking_send(event).is_ok()) {});
-    events
+pub struct Input {
+    pub events: mpsc::Receiver<Event>,
+    reader: thread::JoinHandle<()>,
+}
+
+impl Input {
+    /// How soon the reader notices that it is to stop. A key wakes it at once.
+    const GLANCE: Duration = Duration::from_millis(150);
+
+    pub fn start() -> Self {
+        let (sender, events) = mpsc::channel(256);
+        let reader = thread::spawn(move || {
+            while !sender.is_closed()
+                && let Ok(is_ready) = event::poll(Self::GLANCE)
+            {
+                if is_ready && !event::read().is_ok_and(|event| sender.blocking_send(event).is_ok()) {
+                    break;
+                }
+            }
+        });
+        Self { events, reader }
+    }
+
+    /// Returns once the terminal is no longer being read.
+    pub fn stop(self) {
+        drop(self.events);
+        _ = self.reader.join();
+    }
 }
 
 /// Starts listening for the signals that ask a program to end, and resolves at the first.
+/// Those that keys send count only `with_keys`.
 #[cfg(unix)]
-pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+pub fn stop_signal(with_keys: bool) -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let [terminate, interrupt, hangup, quit] =
         [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup(), SignalKind::quit()]
@@ -113,15 +156,15 @@ pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
+            _ = interrupt.recv(), if with_keys => {}
             _ = hangup.recv() => {}
-            _ = quit.recv() => {}
+            _ = quit.recv(), if with_keys => {}
         }
     })
 }
 
 #[cfg(windows)]
-pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+pub fn stop_signal(_with_keys: bool) -> io::Result<impl Future<Output = ()>> {
     let mut close = tokio::signal::windows::ctrl_close()?;
     Ok(async move {
         close.recv().await;

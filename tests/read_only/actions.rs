@@ -13,7 +13,9 @@ const HARMLESS: &str = "Move Enter Back Next Previous Left Right Find Toggle Zoo
     Reload CopyValue CopyKey Save Export SameKey Trace Around Filter Column RemoveColumn FoldAll Hex NextHit \
     PreviousHit OlderRecord NewerRecord MarkTopic Compose Tombstone SwitchCluster AddCluster SaveCluster \
     TestCluster OpenDemo Diagnose CopyDecoded ChooseFormat ShowSchema ChooseSubject Skeleton OlderVersion \
-    NewerVersion Latest Diff CopySchema Insights CountBy";
+    NewerVersion Latest Diff CopySchema Insights CountBy \
+    EditRecord SendOptions OpenEditor FormatJson ValueFromFile PastSends NewDraft SaveTemplate PickTemplate \
+    TakeHash StopSending";
 
 /// Keys to press, each with what the screen then shows.
 type Script = &'static [(&'static str, &'static str)];

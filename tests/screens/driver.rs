@@ -149,7 +149,7 @@ impl Driver {
         self.requests
             .iter()
             .filter_map(|request| match request {
-                Request::Write(Write::Send(draft)) => Some(draft),
+                Request::Write(Write::Send(draft)) => Some(&**draft),
                 _ => None,
             })
             .collect()

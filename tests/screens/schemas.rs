@@ -195,3 +195,19 @@ fn a_record_leads_to_its_schema_and_escape_returns() {
 fn without_a_registry_the_tab_says_how_to_set_one() {
     Driver::shop(&["orders"]).keys("V").shows("names no schema").keys("4").shows("--registry URL");
 }
+
+#[test]
+fn a_framed_record_is_edited_as_json_and_encoded_only_if_changed() {
+    // Its last number is padded, as no encoder would write it.
+    let padded = b"\0\0\0\0\x07\x06A-1\x84\0";
+    let mut driver = showing(padded);
+    driver.keys("e").shows("\"qty\": 2").keys("<ctrl-f><ctrl-s>");
+    let SchemaJob::FindEncoders { subjects, .. } = last_job(&driver) else {
+        panic!("no schema was asked for")
+    };
+    assert!(matches!(subjects, [Subject::None, Subject::Own { .. }]));
+    tell(&mut driver, encoders([None, Some(Framing::Prefix)])).shows("id 7");
+    driver.keys("<end><left><backspace>3<ctrl-s>");
+    let values: Vec<_> = driver.sent().iter().map(|draft| draft.value.as_deref().unwrap()).collect();
+    assert_eq!(values, [&padded[..], b"\0\0\0\0\x07\x06A-1\x06"]);
+}

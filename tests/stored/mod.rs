@@ -2,6 +2,7 @@
 //! format or version, and never edit one, since each must open whole in every later release.
 
 mod clusters;
+mod drafts;
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};

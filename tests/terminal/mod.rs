@@ -7,6 +7,7 @@ mod groups;
 mod leads;
 pub mod pty;
 mod schemas;
+mod sending;
 
 use std::fs;
 use std::time::Duration;

@@ -18,8 +18,7 @@ use crate::tui::widgets::Move;
 impl App {
     pub(super) fn act(&mut self, action: Action) {
         if action == Action::QuitNow {
-            self.has_quit = !self.interrupt_transfer();
-            return;
+            return self.quit_now();
         }
         if !self.dialogs.is_empty() {
             return self.act_in_dialog(action);
@@ -41,7 +40,7 @@ impl App {
             (_, Pane::TopicGroups) => self.act_on_topic_groups(action),
             (_, Pane::Records) => self.act_on_records(action),
             (_, Pane::Detail) => self.act_on_detail(action, area),
-            (_, Pane::Compose) => self.composer.act(action, &mut self.effects),
+            (_, Pane::Compose) => self.act_on_form(action),
         };
         if !taken {
             self.act_anywhere(action, area);
@@ -214,6 +213,8 @@ impl App {
             Action::ChooseFormat => self.ask_which_format(),
             Action::ShowSchema => self.show_schema(),
             Action::ChooseSubject => self.ask_which_subject(),
+            Action::EditRecord => self.edit_record(),
+            Action::StopSending => self.composer.stop(),
             Action::Compose => {
                 self.composer.open(self.topic_at_hand().as_deref().unwrap_or_default());
                 self.composer.ask_again();

@@ -9,6 +9,7 @@ use super::leads::Trace;
 use super::offsets::Editing;
 use super::schemas::Choosing;
 use super::searching::Naming;
+use super::sending::Composing;
 use super::transfers::Transfer;
 use super::{App, Pane};
 use crate::codec::{Body, Part};
@@ -29,6 +30,7 @@ pub enum Purpose {
     Run(Vec<&'static Binding>),
     Naming(Naming),
     Choosing(Choosing),
+    Composing(Composing),
     Find,
     Jump,
     CountBy,
@@ -72,6 +74,7 @@ impl App {
             (Purpose::Run(bindings), Answer::Items(chosen)) => self.run(bindings[chosen[0]]),
             (Purpose::Naming(naming), answer) => self.take_naming_answer(naming, answer)?,
             (Purpose::Choosing(choosing), answer) => self.take_choice(choosing, answer)?,
+            (Purpose::Composing(purpose), answer) => self.take_form_answer(purpose, answer)?,
             (Purpose::Find, Answer::Text(text)) => {
                 self.detail.find(&text, self.layout().area(Pane::Detail), &mut self.effects)?;
             }
@@ -240,9 +243,22 @@ impl App {
             .push((Dialog::Confirm { title: "Replace the file", question }, Purpose::Replace(record, path)));
     }
 
+    /// Only a bulk send makes it ask, and only once.
+    pub(super) fn quit_now(&mut self) {
+        if self.composer.is_running() && !matches!(self.dialogs.last(), Some((_, Purpose::Quit))) {
+            self.ask_whether_to_quit();
+        } else {
+            self.has_quit = !self.interrupt_transfer();
+        }
+    }
+
     pub(super) fn ask_whether_to_quit(&mut self) {
-        let question =
-            "A record is still waiting for the broker. Quit without knowing whether it was written?".into();
+        let question = if self.composer.is_running() {
+            "A bulk send is under way. Quit without its report?"
+        } else {
+            "A record is still waiting for the broker. Quit without knowing whether it was written?"
+        }
+        .into();
         self.dialogs.push((Dialog::Confirm { title: "Quit", question }, Purpose::Quit));
     }
 }

@@ -32,7 +32,14 @@ impl App {
     pub(super) fn contexts(&self) -> Vec<Context> {
         let own = self.dialogs.last().map_or_else(|| self.pane_contexts(), |(dialog, _)| dialog.contexts());
         let is_offline = matches!(self.cluster.link, Link::Down(_)) && own.contains(&Context::Panes);
-        [if is_offline { &[Context::Offline][..] } else { &[] }, own, &[Context::Anywhere]].concat()
+        let is_sending = self.composer.is_running() && self.dialogs.is_empty();
+        [
+            if is_sending { &[Context::BulkSend][..] } else { &[] },
+            if is_offline { &[Context::Offline] } else { &[] },
+            own,
+            &[Context::Anywhere],
+        ]
+        .concat()
     }
 
     pub(super) fn pane_contexts(&self) -> &'static [Context] {
@@ -78,8 +85,7 @@ impl App {
     fn paste(&mut self, pasted: &str) {
         if pasted.len() > LONGEST_PASTE {
             let most = text::size(LONGEST_PASTE as u64);
-            self.effects
-                .problem(format!("Not pasted: over {most}. To send a large value, use ottla send --file"));
+            self.effects.problem(format!("Not pasted: over {most}. The options take a value from a file"));
         } else if self.dialogs.is_empty() && self.tab == Tab::Groups && self.groups.is_typing() {
             self.groups.paste(pasted);
         } else if !self.edit(|field| field.paste(pasted)) {

@@ -16,6 +16,7 @@ mod offsets;
 mod replies;
 mod schemas;
 mod searching;
+mod sending;
 mod trail;
 mod transfers;
 mod unread;
@@ -37,7 +38,7 @@ use super::dialogs::Dialog;
 use super::groups::{GroupsPane, GroupsTab};
 use super::insights::Insights;
 use super::keys::Tab;
-use super::request::{Effects, Job, Reply, Request, SchemaJob};
+use super::request::{Effects, Errand, Job, Reply, Request, SchemaJob};
 use super::schemas::SchemasTab;
 use super::stream::Stream;
 use super::topics::TopicList;
@@ -136,7 +137,7 @@ impl App {
             insights: None,
             trail: Vec::new(),
             traced: Vec::new(),
-            composer: Composer::new(read_only, connection.registry.is_some()),
+            composer: Composer::new(connection),
             topic_groups: GroupsPane::default(),
             groups: GroupsTab::default(),
             groups_in_sight: Focus::new(),
@@ -151,6 +152,7 @@ impl App {
         app.effects.start(Job::Schemas(SchemaJob::LoadDecoder));
         app.effects.start(Job::ListTopics);
         app.effects.start(Job::WatchGroups);
+        app.effects.requests.push(Request::Errand(Errand::Restore));
         app
     }
 
@@ -166,9 +168,13 @@ impl App {
     pub fn is_awaited(&self, message: &Message) -> bool {
         match message {
             Message::Input(_)
-            | Message::Reply(Reply::Sent(_) | Reply::Offsets(_) | Reply::Clusters(_) | Reply::Schemas(_)) => {
-                true
-            }
+            | Message::Reply(
+                Reply::Sent(_)
+                | Reply::Sending(_)
+                | Reply::Offsets(_)
+                | Reply::Clusters(_)
+                | Reply::Schemas(_),
+            ) => true,
             Message::Reply(Reply::Topics(_)) => !self.topics.is_listed(),
             Message::Reply(Reply::Stream(_, flow)) => self.stream.is_awaited(flow),
             Message::Reply(_) => false,

@@ -4,8 +4,8 @@ use super::App;
 use super::clusters::Listing;
 use crate::engine::{Failure, Link, Receipt, TopicInfo};
 use crate::record::Partition;
-use crate::tui::keys::{self, Action, Tab};
-use crate::tui::request::{Notice, Reply};
+use crate::tui::keys::{self, Action};
+use crate::tui::request::{Notice, Reply, verdict};
 
 impl App {
     pub(super) fn receive(&mut self, reply: Reply) {
@@ -47,6 +47,7 @@ impl App {
                     insights.receive(news);
                 }
             }
+            Reply::Sending(news) => self.receive_send_news(news),
             Reply::Kept(kept) => self.receive_kept(kept),
             Reply::Notice(notice) => self.effects.notice = Some(notice),
         }
@@ -80,13 +81,14 @@ impl App {
     }
 
     fn receive_outcome(&mut self, outcome: Result<Receipt, Failure>) {
-        let is_in_sight =
-            self.composing && self.tab == Tab::Topics && !self.layout().area(self.lower_pane()).is_empty();
+        let is_in_sight = self.is_form_in_sight();
         match &outcome {
             Ok(receipt) if !is_in_sight => {
                 self.effects.notice = Some(Notice::Done(format!("Sent to {}", receipt.partition)));
             }
-            Err(failure) if !is_in_sight => self.effects.problem(format!("Sending failed: {failure}")),
+            Err(failure) if !is_in_sight => {
+                self.effects.problem(verdict(failure).trim_start_matches(['✗', '?', ' ']));
+            }
             // The record is about to arrive in the stream above.
             Ok(receipt)
                 if self.stream.topics().contains(&receipt.partition.topic) && !self.stream.is_search() =>

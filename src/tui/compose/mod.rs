@@ -1,17 +1,26 @@
-//! The form that sends a record. Its draft outlives a send, a failure and being closed.
+//! The form that sends a record. Its draft outlives a send, a failure, being closed and a crash.
 
+mod content;
+mod draft;
 mod headers;
+mod options;
 mod schema;
+mod sending;
+mod status;
 mod view;
 
 use crossterm::event::{KeyCode, KeyEvent};
 
+pub use self::options::Setting;
 use self::schema::{Schemas, Shape};
+use self::sending::Run;
 use super::keys::Action;
-use super::request::{Draft, Effects, Request, Write};
+use super::request::Effects;
 use super::widgets::Field;
 use crate::codec::Part;
-use crate::engine::{Failure, Receipt};
+use crate::config::Connection;
+use crate::config::drafts::{Extras, Notation, Sheet};
+use crate::engine::{Failure, Misplacement, Partitioner, ProducerSettings, Receipt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Input {
@@ -36,7 +45,15 @@ impl Input {
     ];
 }
 
+impl From<Part> for Input {
+    fn from(part: Part) -> Self {
+        if part == Part::Key { Self::Key } else { Self::Value }
+    }
+}
+
 enum Outcome {
+    /// A line of a bulk send's report.
+    Report(Result<String, String>),
     Sent(Receipt),
     Failed(Failure),
     /// The form was not sent as it stands.
@@ -46,6 +63,9 @@ enum Outcome {
 pub struct Composer {
     /// By input, for those that are text.
     fields: [Field; 5],
+    /// By part.
+    notations: [Notation; 2],
+    extras: Extras,
     tombstone: bool,
     /// Makes a blank key zero bytes; otherwise it is null.
     empty_key: bool,
@@ -54,12 +74,25 @@ pub struct Composer {
     /// The topic that the form was last opened on.
     opened_on: String,
     schemas: Schemas,
+    settings: ProducerSettings,
+    /// The connection's own settings.
+    given: ProducerSettings,
+    /// The topics and the hash that `misplacement` is about.
+    sampled: (Vec<String>, Partitioner),
+    misplacement: Option<Misplacement>,
+    /// The form as it was last loaded or sent, which can be replaced without loss.
+    spare: Sheet,
+    /// The draft as it was last saved.
+    kept: Option<Sheet>,
+    on_its_way: Sheet,
     in_flight: usize,
-    outcome: Option<Outcome>,
+    run: Option<Run>,
+    /// Those of the latest send, failures first.
+    outcomes: Vec<Outcome>,
 }
 
 impl Composer {
-    pub fn new(read_only: bool, has_registry: bool) -> Self {
+    pub fn new(connection: &Connection) -> Self {
         Self {
             fields: [
                 Field::default(),
@@ -71,11 +104,21 @@ impl Composer {
             tombstone: false,
             empty_key: false,
             focus: Input::Topic,
-            read_only,
+            read_only: connection.read_only,
             opened_on: String::new(),
-            schemas: Schemas::new(has_registry),
+            schemas: Schemas::new(connection.registry.is_some()),
+            notations: Default::default(),
+            extras: Extras::default(),
+            settings: ProducerSettings::of(connection),
+            given: ProducerSettings::of(connection),
+            sampled: Default::default(),
+            misplacement: None,
+            spare: Sheet::default(),
+            kept: None,
+            on_its_way: Sheet::default(),
             in_flight: 0,
-            outcome: None,
+            run: None,
+            outcomes: Vec::new(),
         }
     }
 
@@ -85,20 +128,36 @@ impl Composer {
             topic.clone_into(&mut self.opened_on);
             self.fields[Input::Topic as usize] = Field::line(topic);
             self.fields[Input::Partition as usize] = Field::default();
-            (self.focus, self.outcome) = (Input::Key, None);
+            self.focus = Input::Key;
+            self.outcomes.clear();
         }
     }
 
+    /// Each once, in the order typed.
+    pub fn topics(&self) -> Vec<String> {
+        let mut topics = Vec::new();
+        for name in self.text(Input::Topic).split(',').map(|name| name.trim().to_owned()) {
+            if !name.is_empty() && !topics.contains(&name) {
+                topics.push(name);
+            }
+        }
+        topics
+    }
+
+    /// The first.
     pub fn topic(&self) -> String {
-        self.text(Input::Topic).trim().to_owned()
+        self.topics().into_iter().next().unwrap_or_default()
     }
 
-    pub fn sends_in_flight(&self) -> usize {
-        self.in_flight
+    /// Asks for whatever the form's latest change calls for.
+    pub fn settle(&mut self, effects: &mut Effects) {
+        self.find_schemas(effects);
+        self.check_placement(effects);
+        self.keep(effects);
     }
 
-    pub fn is_sending(&self) -> bool {
-        self.in_flight > 0
+    fn forget_refusal(&mut self) {
+        self.outcomes.retain(|outcome| !matches!(outcome, Outcome::Refused(_)));
     }
 
     fn text(&self, input: Input) -> String {
@@ -112,19 +171,17 @@ impl Composer {
             Action::Previous => self.step(Input::ALL.len() - 1),
             Action::Tombstone => self.tombstone = !self.tombstone,
             Action::Skeleton => self.insert_skeleton(effects),
-            Action::Send => match self.draft() {
-                Ok(draft) => {
-                    self.in_flight += 1;
-                    self.outcome = None;
-                    effects.requests.push(Request::Write(Write::Send(draft)));
-                }
-                Err(problem) => {
-                    self.outcome = Some(Outcome::Refused(problem));
-                    if Part::ALL.into_iter().any(|part| matches!(self.shape(part), Shape::Unknown(_))) {
-                        self.ask_again();
-                    }
-                }
+            Action::OpenEditor => self.open_editor(effects),
+            Action::TakeHash => match self.misplacement {
+                Some(misplacement) => self.settings.partitioner = misplacement.found,
+                None => effects.hint("No other hash was found behind the topic's keys"),
             },
+            Action::Send | Action::FormatJson => {
+                if let Err(problem) = if action == Action::Send { self.send(effects) } else { self.format() }
+                {
+                    self.outcomes = vec![Outcome::Refused(problem)];
+                }
+            }
             _ => return false,
         }
         true
@@ -144,44 +201,17 @@ impl Composer {
     }
 
     pub fn edit(&mut self, edit: impl FnOnce(&mut Field) -> bool) {
-        let is_locked = self.focus == Input::Value && self.tombstone;
+        let is_locked = match self.focus {
+            Input::Value if self.tombstone => true,
+            Input::Key | Input::Value => self.is_held(self.part()),
+            _ => false,
+        };
         if self.fields.get_mut(self.focus as usize).filter(|_| !is_locked).is_some_and(edit) {
-            self.outcome.take_if(|outcome| matches!(outcome, Outcome::Refused(_)));
-        }
-    }
-
-    pub fn receive(&mut self, outcome: Result<Receipt, Failure>) {
-        self.in_flight -= 1;
-        // Of sends that overlap, a later success must not hide a failure.
-        if !matches!(self.outcome, Some(Outcome::Failed(_))) {
-            self.outcome = Some(outcome.map_or_else(Outcome::Failed, Outcome::Sent));
+            self.forget_refusal();
         }
     }
 
     fn step(&mut self, by: usize) {
         self.focus = Input::ALL[(self.focus as usize + by) % Input::ALL.len()];
-    }
-
-    fn partition(&self) -> Result<Option<i32>, String> {
-        match self.text(Input::Partition).trim() {
-            "" => Ok(None),
-            typed => match typed.parse() {
-                Ok(id @ 0..) => Ok(Some(id)),
-                _ => Err("A partition is a number from 0; leave it blank to go by the key.".into()),
-            },
-        }
-    }
-
-    fn draft(&self) -> Result<Draft, String> {
-        if self.topic().is_empty() {
-            return Err("Name a topic to send to.".into());
-        }
-        Ok(Draft {
-            topic: self.topic(),
-            partition: self.partition()?,
-            key: self.bytes(Part::Key)?,
-            value: self.bytes(Part::Value)?,
-            headers: self.with_ids(headers::parse(&self.text(Input::Headers))?),
-        })
     }
 }

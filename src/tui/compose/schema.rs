@@ -1,10 +1,12 @@
 //! Which schema the key and the value are written in. Once a registry is set, plain text goes out
 //! only if the registry has said that the topic has no subject, or the user has chosen it.
 
-use super::{Composer, Input, Outcome};
+use std::sync::Arc;
+
+use super::{Composer, Input};
 use crate::codec::Part;
+use crate::config::drafts::{Blob, Notation};
 use crate::json::{self, Token};
-use crate::record::HeaderList;
 use crate::tui::keys::{self, Action};
 use crate::tui::request::{Effects, Job, SchemaJob, Subject, SubjectEncoder};
 
@@ -15,20 +17,20 @@ pub(super) enum Shape {
     Asking,
     /// With the reason.
     Unknown(String),
-    Schema(Box<SubjectEncoder>),
+    Schema(Arc<SubjectEncoder>),
 }
 
 #[derive(Default)]
 pub(super) struct Schemas {
     pub has_registry: bool,
-    /// The topic that the choices were made for.
-    topic: String,
+    /// The topics that the choices were made for.
+    pub topic: String,
     /// By part, as are the shapes.
-    chosen: [Subject; 2],
+    pub chosen: [Subject; 2],
     shapes: [Shape; 2],
     is_asked: bool,
     /// The skeleton that the form itself put in the value.
-    offered: String,
+    pub offered: String,
 }
 
 impl Schemas {
@@ -49,7 +51,7 @@ impl Composer {
 
     pub fn choose(&mut self, part: Part, subject: Subject) {
         self.schemas.chosen[part as usize] = subject;
-        self.outcome.take_if(|outcome| matches!(outcome, Outcome::Refused(_)));
+        self.forget_refusal();
         self.ask_again();
     }
 
@@ -57,11 +59,21 @@ impl Composer {
         self.schemas.is_asked = false;
     }
 
-    /// Asks the registry, if the topic or a choice has changed.
-    pub fn settle(&mut self, effects: &mut Effects) {
-        let (topic, schemas) = (self.topic(), &mut self.schemas);
+    pub(super) fn ask_again_if_unknown(&mut self) {
+        self.schemas.is_asked &= !self.schemas.shapes.iter().any(|shape| matches!(shape, Shape::Unknown(_)));
+    }
+
+    /// Asks the registry, if the topics or a choice have changed.
+    pub(super) fn find_schemas(&mut self, effects: &mut Effects) {
+        let (topic, schemas) = (self.topics().join(","), &mut self.schemas);
         if topic != schemas.topic {
-            (schemas.topic, schemas.chosen, schemas.is_asked) = (topic.clone(), Default::default(), false);
+            (schemas.topic, schemas.is_asked) = (topic.clone(), false);
+            // A record that is sent again keeps its bytes wherever it goes, and so does hex.
+            for (chosen, notation) in schemas.chosen.iter_mut().zip(&self.notations) {
+                if self.extras.origin.is_none() && *notation != Notation::Hex {
+                    *chosen = Subject::Topics;
+                }
+            }
         }
         if schemas.has_registry && !std::mem::replace(&mut schemas.is_asked, true) {
             let shape =
@@ -73,12 +85,13 @@ impl Composer {
 
     pub fn receive_encoders(&mut self, found: [Result<Option<SubjectEncoder>, String>; 2]) {
         self.schemas.shapes = found.map(|found| match found {
-            Ok(encoder) => encoder.map(Box::new).map_or(Shape::Plain, Shape::Schema),
+            Ok(encoder) => encoder.map(Arc::new).map_or(Shape::Plain, Shape::Schema),
             Err(reason) => Shape::Unknown(reason),
         });
-        self.outcome.take_if(|outcome| matches!(outcome, Outcome::Refused(_)));
+        self.forget_refusal();
         let (typed, skeleton) = (self.text(Input::Value), self.skeleton(Part::Value).unwrap_or_default());
-        if typed != skeleton && (typed.is_empty() || typed == self.schemas.offered) {
+        let is_plain = !self.tombstone && self.notations[Part::Value as usize] == Notation::Text;
+        if is_plain && typed != skeleton && (typed.is_empty() || typed == self.schemas.offered) {
             self.fields[Input::Value as usize].suggest(&skeleton);
             self.schemas.offered = skeleton;
         }
@@ -90,7 +103,7 @@ impl Composer {
             let key = keys::label(Action::ChooseSubject);
             return effects.hint(format!("The {} has no schema; {key} chooses one", part.name()));
         };
-        self.focus = input(part);
+        (self.focus, self.notations[part as usize]) = (part.into(), Notation::Text);
         self.fields[self.focus as usize].suggest(&skeleton);
     }
 
@@ -98,36 +111,39 @@ impl Composer {
         &self.schemas.shapes[part as usize]
     }
 
-    /// What would be sent; `None` is null.
-    pub(super) fn bytes(&self, part: Part) -> Result<Option<Vec<u8>>, String> {
-        let (typed, name) = (self.text(input(part)), part.name());
-        let is_null = if part == Part::Key { typed.is_empty() && !self.empty_key } else { self.tombstone };
-        let choose = keys::label(Action::ChooseSubject);
+    pub(super) fn is_own_schema(&self, part: Part) -> bool {
+        matches!(self.schemas.chosen[part as usize], Subject::Own { .. })
+    }
+
+    /// `None` for plain text, and for null.
+    pub(super) fn encoder(&self, part: Part) -> Result<Option<Arc<SubjectEncoder>>, String> {
+        let (name, choose) = (part.name(), keys::label(Action::ChooseSubject));
+        let needs_one = !matches!(self.schemas.chosen[part as usize], Subject::Topics | Subject::None);
         match self.shape(part) {
-            _ if is_null => Ok(None),
-            Shape::Plain => Ok(Some(typed.into_bytes())),
+            _ if self.source(part)?.is_none() => Ok(None),
+            Shape::Plain if needs_one => Err(format!("The {name} has a schema, and no registry is set.")),
+            Shape::Plain => Ok(None),
             Shape::Asking => Err(format!("The registry has yet to answer; {choose} can choose plain text.")),
             Shape::Unknown(reason) => {
                 Err(format!("The {name}'s schema is unknown; {choose} can choose plain text. {reason}"))
             }
-            Shape::Schema(schema) => {
-                schema.encoder.encode(&typed).map(Some).map_err(|error| {
-                    format!("{name}{}{error}", if error.path.is_empty() { ": " } else { " " })
-                })
-            }
+            Shape::Schema(schema) => Ok(Some(Arc::clone(schema))),
         }
     }
 
-    /// Adds the ids of schemas, for a topic that has them in headers.
-    pub(super) fn with_ids(&self, mut headers: HeaderList) -> HeaderList {
-        for part in Part::ALL.into_iter().filter(|part| matches!(self.bytes(*part), Ok(Some(_)))) {
-            if let Shape::Schema(schema) = self.shape(part)
-                && let Some(id) = schema.encoder.header()
-            {
-                headers.push(part.id_header().as_bytes(), Some(id));
-            }
+    /// What would be sent, were it no template; `None` is null.
+    pub(super) fn bytes(&self, part: Part) -> Result<Option<Blob>, String> {
+        let Some(typed) = self.source(part)? else { return Ok(None) };
+        if let Subject::Own { json, bytes, .. } = &self.schemas.chosen[part as usize]
+            && let (Ok(before), Ok(now)) = (str::from_utf8(json), str::from_utf8(&typed))
+            && json::tokens(before).eq(json::tokens(now))
+        {
+            return Ok(Some(bytes.clone()));
         }
-        headers
+        match self.encoder(part)? {
+            Some(schema) => schema.encode(part, &typed).map(|bytes| Some(Blob::new(bytes))),
+            None => Ok(Some(typed)),
+        }
     }
 
     /// A value's has a line for each field.
@@ -147,8 +163,4 @@ impl Composer {
         }
         Some(lines)
     }
-}
-
-fn input(part: Part) -> Input {
-    if part == Part::Key { Input::Key } else { Input::Value }
 }

@@ -1,16 +1,14 @@
-//! Where the form's inputs are, and what it says about the record before and after sending.
+//! Where the form's inputs are, and what it says about the record.
 
 use ratatui::layout::{Position, Rect};
-use ratatui::style::Style;
 use ratatui::text::Span;
 
-use super::{Composer, Input, Outcome, Shape};
+use super::{Composer, Input, Shape};
 use crate::codec::Part;
-use crate::engine::{FailureKind, Receipt, partition_for_key};
-use crate::time::Clock;
+use crate::config::drafts::Notation;
 use crate::tui::keys::{self, Action};
 use crate::tui::theme::Theme;
-use crate::tui::widgets::{Canvas, wrap_within};
+use crate::tui::widgets::Canvas;
 use crate::{json, text};
 
 const LABEL_WIDTH: u16 = 9;
@@ -34,11 +32,16 @@ impl Composer {
     /// `partitions` is how many the topic has, if it is known to exist.
     pub fn draw(&self, canvas: &mut Canvas, partitions: Option<usize>) {
         let theme = canvas.theme;
-        let read_only = self.read_only.then(|| Span::styled("read-only", theme.warning));
-        canvas.title(
-            format!("Send to {}", text::escape(&self.topic())).trim_end(),
-            read_only.into_iter().collect(),
+        let mut details: Vec<_> =
+            self.read_only.then(|| Span::styled("read-only", theme.warning)).into_iter().collect();
+        details.extend(self.unusual(canvas.clock).into_iter().map(|word| Span::styled(word, theme.warning)));
+        details.extend(
+            self.extras
+                .origin
+                .iter()
+                .map(|at| Span::styled(format!("from {}", text::escape(at)), theme.muted)),
         );
+        canvas.title(format!("Send to {}", text::escape(&self.topics().join(", "))).trim_end(), details);
         let mut status_row = 0;
         for (input, place) in self.places(canvas.area) {
             status_row = usize::from(place.bottom() - canvas.area.y);
@@ -49,15 +52,7 @@ impl Composer {
         if self.schemas.has_registry {
             self.draw_subjects(&mut canvas.rows(1..2));
         }
-        let (status, style) = self.status(theme, canvas.clock);
-        let lines = wrap_within(
-            &status,
-            canvas.width().saturating_sub(2),
-            canvas.height().saturating_sub(status_row),
-        );
-        for (row, line) in lines.into_iter().enumerate() {
-            canvas.line(status_row + row, vec![Span::styled(line, style)]);
-        }
+        self.draw_status(&mut canvas.rows(status_row.min(canvas.height())..canvas.height()));
     }
 
     /// The value's subject comes first, and the key's only if it has one.
@@ -67,6 +62,9 @@ impl Composer {
             Shape::Plain => Span::raw("plain text"),
             Shape::Asking => Span::styled("asking the registry…", theme.muted),
             Shape::Unknown(_) => Span::styled("! unknown", theme.warning),
+            Shape::Schema(schema) if self.is_own_schema(part) => {
+                Span::styled(format!("id {}", schema.encoder.id()), theme.name)
+            }
             Shape::Schema(schema) => {
                 Span::styled(format!("{} v{}", text::escape(&schema.subject), schema.version), theme.name)
             }
@@ -84,7 +82,10 @@ impl Composer {
         let (label, placeholder) = match input {
             Input::Topic => ("Topic".into(), ""),
             Input::Partition => ("Partition".into(), "auto"),
-            Input::Key => ("Key".into(), if self.empty_key { "empty" } else { "null" }),
+            Input::Key => (
+                if self.is_hex(Part::Key) { "Key hex" } else { "Key" }.into(),
+                if self.empty_key { "empty" } else { "null" },
+            ),
             Input::Headers => ("Headers".into(), "name=value, name=value"),
             Input::Value => ("Value".into(), "empty"),
             Input::Tombstone => check(self.tombstone, "tombstone"),
@@ -108,6 +109,9 @@ impl Composer {
                 canvas.width(),
                 vec![Span::styled("∅ null; the text is kept for later", theme.muted)],
             );
+        } else if Part::ALL.into_iter().any(|part| input == part.into() && self.is_held(part)) {
+            let note = format!("Too large to show; {} edits", keys::label(Action::OpenEditor));
+            canvas.put(0, 0, canvas.width(), vec![Span::styled(note, theme.muted)]);
         } else {
             field.draw(canvas, placeholder);
         }
@@ -117,6 +121,7 @@ impl Composer {
         let Some(count) = partitions.filter(|count| *count > 0) else {
             return Span::styled("unknown topic", theme.warning);
         };
+        let hash = self.settings.partitioner;
         match (self.partition(), self.bytes(Part::Key)) {
             (Ok(Some(id)), _) if (id as usize) < count => {
                 Span::styled(format!("→ partition {id}"), theme.accent)
@@ -125,15 +130,24 @@ impl Composer {
                 Span::styled(format!("partitions are 0 to {}", count - 1), theme.bad)
             }
             (Ok(None), Err(_)) => Span::styled("→ ?", theme.muted),
-            (Ok(None), Ok(None)) => Span::styled("→ any partition", theme.muted),
-            (Ok(None), Ok(Some(key))) => Span::styled(
-                format!("→ partition {} (murmur2)", partition_for_key(&key, count)),
-                theme.accent,
-            ),
+            (Ok(None), Ok(Some(_))) if self.extras.is_template || self.topics().len() > 1 => {
+                Span::styled(format!("→ by key ({hash})"), theme.accent)
+            }
+            (Ok(None), Ok(key)) => match key.and_then(|key| hash.partition(&key, count)) {
+                Some(id) => Span::styled(format!("→ partition {id} ({hash})"), theme.accent),
+                None => Span::styled("→ any partition", theme.muted),
+            },
         }
     }
 
     fn value_summary(&self, theme: &Theme) -> Span<'static> {
+        let notation = &self.notations[Part::Value as usize];
+        match notation {
+            _ if self.tombstone => return Span::styled("tombstone", theme.warning),
+            _ if self.extras.is_template => return Span::styled("template", theme.accent),
+            Notation::Held(bytes) => return Span::styled(text::size(bytes.len() as u64), theme.muted),
+            _ => {}
+        }
         if let Shape::Schema(schema) = self.shape(Part::Value) {
             let format = schema.encoder.kind().name();
             match self.bytes(Part::Value) {
@@ -147,38 +161,23 @@ impl Composer {
                 Ok(None) => {}
             }
         }
+        let Ok(Some(bytes)) = self.source(Part::Value) else { return Span::styled("bad hex", theme.warning) };
         let value = self.text(Input::Value);
         let (kind, style) = match value.trim_start().starts_with(['{', '[']) {
-            _ if self.tombstone => return Span::styled("tombstone", theme.warning),
+            _ if *notation == Notation::Hex => ("hex", theme.accent),
             true if json::is_json(value.as_bytes()) => ("json", theme.muted),
             true => ("bad json", theme.warning),
             false => ("text", theme.muted),
         };
-        Span::styled(format!("{kind} · {}", text::size(value.len() as u64)), style)
-    }
-
-    fn status(&self, theme: &Theme, clock: &Clock) -> (String, Style) {
-        let is_known = |part: &Part| !matches!(self.shape(*part), Shape::Asking | Shape::Plain);
-        let misfit = Part::ALL.into_iter().filter(is_known).find_map(|part| self.bytes(part).err());
-        match &self.outcome {
-            Some(Outcome::Refused(problem)) => (format!("✗ {problem}"), theme.bad),
-            Some(Outcome::Failed(failure)) if failure.kind == FailureKind::Unconfirmed => {
-                (format!("? Not confirmed: {failure}"), theme.warning)
-            }
-            Some(Outcome::Failed(failure)) => (format!("✗ Not sent: {failure}"), theme.bad),
-            _ if self.is_sending() => ("Waiting for the broker…".into(), theme.muted),
-            _ if let Some(problem) = misfit => (format!("! {problem}"), theme.warning),
-            Some(Outcome::Sent(receipt)) => (receipt_line(receipt, clock), theme.good),
-            None if self.read_only => ("! Read-only: nothing can be sent.".into(), theme.warning),
-            None => (format!("{} sends", keys::label(Action::Send)), theme.muted),
-        }
+        Span::styled(format!("{kind} · {}", text::size(bytes.len() as u64)), style)
     }
 
     /// Each input's place, its label included. The value has the rows that the status leaves.
     fn places(&self, area: Rect) -> [(Input, Rect); 7] {
         // The subjects have a row under the topic.
         let key = 1 + u16::from(self.schemas.has_registry);
-        let value_rows = area.height.saturating_sub(INPUT_ROWS + key).max(1);
+        let value_rows =
+            area.height.saturating_sub(INPUT_ROWS - 2 + key + self.status_rows(area.width)).max(1);
         let row = |y, x: u16, width| Rect { x: area.x + x, y: area.y + y, width, height: 1 };
         let topic_width = area.width.saturating_sub(PARTITION_WIDTH);
         let indent = if area.width < 58 { 0 } else { LABEL_WIDTH - 1 };
@@ -192,17 +191,4 @@ impl Composer {
             (Input::EmptyKey, row(key + 2 + value_rows, indent + 15, 15)),
         ]
     }
-}
-
-fn receipt_line(receipt: &Receipt, clock: &Clock) -> String {
-    let size = |size: Option<usize>| size.map_or("null".into(), |size| text::size(size as u64));
-    let offset = receipt.offset.map_or(" (no offset was acknowledged)".into(), |offset| format!("@{offset}"));
-    let time = receipt.timestamp.map(|ms| format!(" · {}", clock.time_of_day(ms))).unwrap_or_default();
-    format!(
-        "✓ {}{offset} · key {} · value {}{time} · {} ms",
-        receipt.partition,
-        size(receipt.key_size),
-        size(receipt.value_size),
-        receipt.latency.as_millis()
-    )
 }

@@ -5,8 +5,10 @@ mod clipboard;
 mod clusters;
 mod insights;
 mod keep;
+mod keeper;
 mod offsets;
 mod schemas;
+mod sending;
 mod stream;
 mod table;
 mod topics;
@@ -23,6 +25,7 @@ use std::{sync, thread};
 use tokio::sync::{mpsc, watch};
 
 use self::clipboard::Clipboard;
+use self::keeper::{Errands, Keeper};
 use super::request::{ClusterNews, Job, Notice, Reply, Request, Slot};
 use crate::config::store::Store;
 use crate::demo::Demo;
@@ -57,6 +60,8 @@ pub struct Jobs {
     started: u64,
     sender: mpsc::Sender<Envelope>,
     replies: mpsc::Receiver<Envelope>,
+    /// After the replies, so that it cannot be waiting to give one when it is dropped.
+    keeper: Keeper,
     clipboard: Clipboard,
     groups_in_sight: watch::Sender<lag::Focus>,
 }
@@ -74,7 +79,9 @@ impl Drop for Running {
 }
 
 /// What a job's thread works with.
+#[derive(Clone)]
 struct Worker {
+    errands: Errands,
     session: Arc<Session>,
     engine: Engine,
     cancel: Cancel,
@@ -115,6 +122,7 @@ impl Jobs {
             started: 0,
             sender,
             replies,
+            keeper: Keeper::start(),
             clipboard,
             groups_in_sight,
         }
@@ -130,12 +138,16 @@ impl Jobs {
             }
             Request::Stop(slot) => drop(self.running.remove(&slot)),
             Request::Write(write) => {
-                self.spawn(None, Cancel::default(), |worker| worker.reply(write::run(&worker.engine, write)));
+                self.spawn(None, Cancel::default(), |worker| worker.reply(write::run(worker, write)));
             }
             Request::Keep(keep) => self.spawn(None, Cancel::default(), |worker| {
                 worker.reply(Reply::Kept(keep::run(&Store::from_environment(), keep)))
             }),
             Request::FocusGroups(groups) => drop(self.groups_in_sight.send_replace(groups)),
+            Request::Errand(errand) => {
+                _ = self.keeper.errands.send(Some((self.worker(None, Cancel::default()), errand)));
+            }
+            Request::Edit(_) => unreachable!("the loop, which has the terminal, runs the editor"),
             Request::Copy(text) => self.clipboard.copy(text)?,
         }
         Ok(())
@@ -198,10 +210,23 @@ impl Jobs {
             Job::Schemas(job) => schemas::run(worker, job),
             Job::Transfer(job) => transfer::run(worker, job),
             Job::Insights(job) => insights::run(worker, &job.0, &job.1),
+            Job::Sending(job) => sending::run(worker, job),
             Job::Page(paging) => stream::page(worker, &paging, &page_wanted),
             Job::Table { source, wish } => table::run(worker, &source, &wish),
             Job::Tail { source, from, delay } => stream::tail(worker, &source, from, delay),
         });
+    }
+
+    fn worker(&self, number: Option<u64>, cancel: Cancel) -> Worker {
+        let (session, engine) = (self.session.clone(), self.session.engine.clone());
+        Worker {
+            errands: self.keeper.errands.clone(),
+            session,
+            engine,
+            cancel,
+            number,
+            sender: self.sender.clone(),
+        }
     }
 
     fn spawn(
@@ -210,8 +235,7 @@ impl Jobs {
         cancel: Cancel,
         work: impl FnOnce(&Worker) -> ControlFlow<()> + Send + 'static,
     ) {
-        let (session, engine) = (self.session.clone(), self.session.engine.clone());
-        let worker = Worker { session, engine, cancel, number, sender: self.sender.clone() };
+        let worker = self.worker(number, cancel);
         thread::spawn(move || {
             if let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(&worker))) {
                 let cause = panic.downcast_ref::<String>().map(String::as_str);

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Envelope, Mail, Worker};
-use crate::codec::{MessageChoice, Part};
+use crate::codec::{Frame, MessageChoice, Part};
 use crate::config::formats::Formats;
 use crate::config::store::Store;
 use crate::engine::Decoding;
+use crate::record::{HeaderList, Partition, RecordRef};
 use crate::registry::{Catalog, Registry, RegistryError};
 use crate::tui::request::{
     FormatChoice, Notice, Reply, SchemaJob, SchemaNews, SchemaPage, Subject, SubjectEncoder, Wanted,
@@ -35,10 +36,8 @@ pub fn run(worker: &Worker, job: SchemaJob) -> ControlFlow<()> {
         }
         (SchemaJob::FindEncoders { topic, subjects }, Some(registry)) => {
             worker.pause(SETTLING)?;
-            let find = |part| encoder(worker, registry, &topic, part, &subjects[part as usize]);
-            SchemaNews::Encoders(Box::new(
-                Part::ALL.map(|part| find(part).map_err(|error| error.to_string())),
-            ))
+            let find = |part| shared_encoder(worker, registry, &topic, part, &subjects[part as usize]);
+            SchemaNews::Encoders(Box::new(Part::ALL.map(find)))
         }
     };
     worker.reply(Reply::Schemas(news))
@@ -102,6 +101,52 @@ fn page(catalog: &Catalog, wanted: Wanted) -> Result<SchemaPage, RegistryError> 
     })
 }
 
+/// One record goes to all the topics, so they must agree on how it is written.
+fn shared_encoder(
+    worker: &Worker,
+    registry: &Registry,
+    topics: &str,
+    part: Part,
+    subject: &Subject,
+) -> Result<Option<SubjectEncoder>, String> {
+    if let Subject::Own { bytes, id_header, .. } = subject {
+        return own_encoder(registry, part, bytes, id_header.as_deref()).map(Some);
+    }
+    let each = topics.split(',').map(|topic| encoder(worker, registry, topic, part, subject));
+    let mut found: Vec<_> = each.collect::<Result<_, _>>().map_err(|error| error.to_string())?;
+    let way = |found: &Option<SubjectEncoder>| {
+        found.as_ref().map(|it| (it.encoder.id(), it.encoder.header().is_some()))
+    };
+    if found.iter().any(|other| way(other) != way(&found[0])) {
+        return Err("The topics differ in it.".into());
+    }
+    Ok(found.swap_remove(0))
+}
+
+/// Writes as these bytes were written: the same schema, message and place for the id.
+fn own_encoder(
+    registry: &Registry,
+    part: Part,
+    bytes: &[u8],
+    id_header: Option<&[u8]>,
+) -> Result<SubjectEncoder, String> {
+    let (partition, mut headers) = (Partition::new("", 0), HeaderList::default());
+    headers.push(part.id_header().as_bytes(), id_header);
+    let record = RecordRef {
+        partition: &partition,
+        offset: 0,
+        timestamp: None,
+        key: Some(bytes),
+        value: Some(bytes),
+        headers: headers.view(),
+    };
+    let frame = Frame::of(&record, part).ok_or("The record names none.")?;
+    let message = frame.message().map(|(indexes, _)| MessageChoice::At(indexes)).unwrap_or_default();
+    let encoder =
+        registry.encoder_of(frame.id, &message, frame.framing()).map_err(|error| error.to_string())?;
+    Ok(SubjectEncoder { subject: String::new(), version: 0, encoder })
+}
+
 fn encoder(
     worker: &Worker,
     registry: &Registry,
@@ -110,7 +155,7 @@ fn encoder(
     subject: &Subject,
 ) -> Result<Option<SubjectEncoder>, RegistryError> {
     let version = match subject {
-        Subject::None => None,
+        Subject::None | Subject::Own { .. } => None,
         Subject::Topics => registry.subject_of(topic, part)?,
         Subject::Named(name) => Some(registry.catalog().version(name, None)?),
     };

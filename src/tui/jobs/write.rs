@@ -3,17 +3,17 @@
 use std::io::{self, Write as _};
 use std::path::Path;
 
+use super::{Worker, sending};
 use crate::config::Connection;
-use crate::engine::{Engine, FailureKind};
+use crate::engine::FailureKind;
 use crate::text;
-use crate::tui::request::{ClusterNews, Notice, OffsetNews, Reply, Write};
+use crate::tui::request::{ClusterNews, Notice, OffsetNews, Reply, SendNews, Write};
 
-pub fn run(engine: &Engine, write: Write) -> Reply {
+pub fn run(worker: &Worker, write: Write) -> Reply {
     match write {
-        Write::Offsets(plan) => Reply::Offsets(super::offsets::apply(engine, &plan)),
-        Write::Send(draft) => {
-            Reply::Sent(engine.writer().and_then(|writer| writer.send(&draft.topic, &draft.outgoing())))
-        }
+        Write::Offsets(plan) => Reply::Offsets(super::offsets::apply(&worker.engine, &plan)),
+        Write::Send(draft) => sending::one(worker, *draft),
+        Write::Bulk(order) => sending::many(worker, *order),
         Write::SaveValue { record, path, replace } => {
             let value = record.view().value.unwrap_or_default();
             let shown = path.display();
@@ -33,14 +33,14 @@ pub fn run(engine: &Engine, write: Write) -> Reply {
 
 /// Turns the outcome of a write into words, once the panes that asked for it are gone.
 pub fn from_elsewhere(connection: &Connection, reply: Reply) -> Reply {
-    let was_send = matches!(reply, Reply::Sent(_));
+    let was_send = matches!(reply, Reply::Sent(_) | Reply::Sending(SendNews::Report(_)));
     let outcome = match reply {
         Reply::Sent(Ok(receipt)) => {
             let offset = receipt.offset.map(|offset| format!("@{offset}")).unwrap_or_default();
             Ok(format!("sent to {}{offset}", receipt.partition))
         }
         Reply::Sent(Err(failure)) if failure.kind == FailureKind::Unconfirmed => {
-            Err(format!("a record was not confirmed: {failure}"))
+            Err(format!("a record may have been written: {failure}"))
         }
         Reply::Sent(Err(failure)) => Err(format!("a record was not sent: {failure}")),
         Reply::Offsets(OffsetNews::Applied(Ok(outcome))) => match outcome.first_failure() {
@@ -50,12 +50,16 @@ pub fn from_elsewhere(connection: &Connection, reply: Reply) -> Reply {
         Reply::Offsets(OffsetNews::Applied(Err(refusal))) => {
             Err(format!("the group was not changed: {refusal}"))
         }
+        Reply::Sending(SendNews::Report(lines)) => {
+            lines.into_iter().collect::<Result<Vec<_>, _>>().map(|lines| lines.join("; "))
+        }
+        Reply::Sending(_) => return Reply::Sending(SendNews::Stale),
         Reply::FileExists { path, .. } => {
             Err(format!("a value was not saved, since {} exists", path.display()))
         }
         other => return other,
     };
-    let cluster = connection.name.clone().unwrap_or_else(|| connection.brokers.clone());
+    let cluster = connection.label().into();
     Reply::Clusters(ClusterNews::Elsewhere { cluster, outcome, was_send })
 }
 

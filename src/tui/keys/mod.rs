@@ -89,6 +89,17 @@ pub enum Action {
     Compose,
     Send,
     Tombstone,
+    EditRecord,
+    SendOptions,
+    OpenEditor,
+    FormatJson,
+    ValueFromFile,
+    PastSends,
+    NewDraft,
+    SaveTemplate,
+    PickTemplate,
+    TakeHash,
+    StopSending,
     ChooseSubject,
     Skeleton,
 
@@ -130,6 +141,8 @@ pub enum Context {
     Compose,
     /// The compose form, where a registry is set.
     Subjects,
+    /// Anywhere, while a bulk send runs.
+    BulkSend,
     SearchBar,
     ClusterForm,
     /// Any pane, while the cluster is out of reach.

@@ -20,6 +20,7 @@ const RECORDS: &[Row] = &[
     (A::Jump, "t", "jump", "Jump to a time or an offset"),
     (A::Follow, "f", "follow", "Follow new records, or pause"),
     (A::Compose, "p", "produce", "Produce a record"),
+    (A::EditRecord, "e", "edit", "Edit the record and send it again"),
     (A::Enter, "enter", "zoom", "Zoom in on the record"),
     (A::SameKey, "shift-k", "key", "Show all records of this key"),
     (A::Insights, "shift-i", "insights", "Show insights: counts, a timeline, top keys and values"),
@@ -106,15 +107,27 @@ const SUBJECTS: &[Row] = &[
     (A::Send, "ctrl-s", "send", "Send the record"),
     (A::ChooseSubject, "ctrl-o", "subject", "Choose a subject or plain text, for the key or the value"),
     (A::Skeleton, "ctrl-g", "skeleton", "Start the key or the value from its schema"),
+    (A::SendOptions, "ctrl-l", "options", "Set hex, a timestamp, a count or the producer's settings"),
     (A::Back, "esc", "close", "Close the form and keep the draft"),
 ];
 
+const BULK_SEND: &[Row] = &[(A::StopSending, "ctrl-k", "stop sending", "Stop the bulk send")];
+
 const COMPOSE: &[Row] = &[
     (A::Send, "ctrl-s", "send", "Send the record"),
+    (A::SendOptions, "ctrl-l", "options", "Set hex, a timestamp, a count or the producer's settings"),
+    (A::OpenEditor, "ctrl-x", "editor", "Edit the value, or the key, in $EDITOR"),
+    (A::PastSends, "ctrl-r", "history", "Load a record that was sent before"),
+    (A::Back, "esc", "close", "Close the form and keep the draft"),
+    (A::FormatJson, "ctrl-f", "format", "Indent the JSON value, or put it on one line"),
+    (A::Tombstone, "ctrl-t", "tombstone", "Send a tombstone in place of the value, or not"),
     (A::Next, "tab", "next field", "Go to the next field"),
     (A::Previous, "backtab", "", "Go to the previous field"),
-    (A::Tombstone, "ctrl-t", "tombstone", "Send a tombstone in place of the value, or not"),
-    (A::Back, "esc", "close", "Close the form and keep the draft"),
+    (A::NewDraft, "ctrl-n", "new", "Clear the form"),
+    (A::TakeHash, "ctrl-y", "", "Take the hash that placed the topic's keys"),
+    (A::ValueFromFile, "", "", "Take the value from a file"),
+    (A::PickTemplate, "", "", "Load a template"),
+    (A::SaveTemplate, "", "", "Save the form as a template"),
 ];
 
 const SEARCH_BAR: &[Row] = &[
@@ -207,6 +220,7 @@ const SECTIONS: &[(Context, &str, &[Row])] = &[
     (Context::SearchBar, "Search bar", SEARCH_BAR),
     (Context::Compose, "Compose form", COMPOSE),
     (Context::Subjects, "Compose form, with a registry", SUBJECTS),
+    (Context::BulkSend, "During a bulk send", BULK_SEND),
     (Context::ClusterForm, "Cluster form", CLUSTER_FORM),
     (Context::Panes, "Every pane", PANES),
     (Context::Offline, "While offline", OFFLINE),

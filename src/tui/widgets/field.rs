@@ -50,6 +50,11 @@ impl Field {
         self.editor.move_cursor(CursorMove::Jump(0, 0));
     }
 
+    pub fn go_to_start(&mut self) {
+        self.editor.cancel_selection();
+        self.editor.move_cursor(CursorMove::Jump(0, 0));
+    }
+
     pub fn multiline() -> Self {
         let mut field = Self { multiline: true, ..Self::default() };
         field.editor.set_wrap_mode(WrapMode::Glyph);
