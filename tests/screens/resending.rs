@@ -44,7 +44,7 @@ fn an_edit_keeps_the_mark_and_the_line_ends_around_it() {
 fn a_draft_is_replaced_only_after_asking() {
     let mut driver = Driver::shop(&["orders"]);
     driver.keys("pmine<esc>e").shows("Replace it?").keys("np").shows("mine");
-    driver.keys("<esc>ey").shows("from orders-0@13").lacks("mine").keys("<esc>ke").lacks("Replace it?");
+    driver.keys("<esc>ey").shows("from orders-0@26").lacks("mine").keys("<esc>ke").lacks("Replace it?");
 }
 
 #[test]

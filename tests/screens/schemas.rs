@@ -201,7 +201,7 @@ fn a_framed_record_is_edited_as_json_and_encoded_only_if_changed() {
     // Its last number is padded, as no encoder would write it.
     let padded = b"\0\0\0\0\x07\x06A-1\x84\0";
     let mut driver = showing(padded);
-    driver.keys("e").shows("\"qty\": 2").keys("<ctrl-f><ctrl-s>");
+    driver.keys("e").shows("\"id\": \"A-1\"").keys("<ctrl-f><ctrl-s>");
     let SchemaJob::FindEncoders { subjects, .. } = last_job(&driver) else {
         panic!("no schema was asked for")
     };

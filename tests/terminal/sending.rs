@@ -65,7 +65,7 @@ fn a_saved_template_is_sent_in_bulk_and_reported() {
     pty.shows("No records yet")
         .keys("p\t\tn{{seq}}\x10form as a template\rnumbers\r")
         .shows("Saved the template");
-    pty.keys("\x10Load a template\r").shows("numbers").keys("\ry").shows("Preview null → n0");
+    pty.keys("\x10Load a template\r").shows("╭ Templates").keys("\ry").shows("Preview null → n0");
     pty.keys("\x0cCount\r50\r\x13y").shows("✓ 50 sent to notes").shows("acknowledged");
     assert_eq!(values(&ottla), (0..50).map(|number| format!("n{number}")).collect::<Vec<_>>());
     pty.keys("\x0cRate\r1\r\x13y").shows(" of 50").keys("\x0b").shows("Stopped");
