@@ -14,6 +14,8 @@ pub enum FailureKind {
     Cancelled,
     /// No broker, or not the one needed, answered or let us in.
     Unreachable,
+    /// A group's coordinator is starting or moving, and has done nothing.
+    Busy,
     Denied,
     NotFound,
     Exists,
@@ -95,6 +97,7 @@ fn kind_of(code: Code) -> FailureKind {
         | Code::UnknownTopic
         | Code::UnknownPartition
         | Code::GroupIdNotFound => FailureKind::NotFound,
+        Code::NotCoordinator | Code::CoordinatorLoadInProgress => FailureKind::Busy,
         Code::TopicAlreadyExists => FailureKind::Exists,
         Code::UnsupportedFeature | Code::UnsupportedVersion => FailureKind::Unsupported,
         Code::AutoOffsetReset | Code::OffsetOutOfRange | Code::LogTruncation => FailureKind::OutOfRange,

@@ -7,7 +7,7 @@ use std::process::{Child, Stdio};
 use ottla::kafka::mock::MockCluster;
 
 use super::numbered;
-use crate::support::{Kafka, Message, Ottla, unique, wait_until};
+use crate::support::{Kafka, Message, Ottla, PrivateBroker, unique, wait_until};
 
 const PROTOCOLS: [&str; 2] = ["group.protocol=classic", "group.protocol=consumer"];
 
@@ -209,4 +209,14 @@ fn it_asks_where_it_cannot_tell_and_ends_though_the_broker_is_down() {
     member.wait_for_stderr("Connection lost");
     member.interrupt().exits(0);
     ottla.run(&arguments).exits(2).says("error");
+}
+
+#[test]
+#[ignore = "needs Kafka"]
+fn a_new_clusters_first_group_is_joined_without_a_question() {
+    let broker = PrivateBroker::start();
+    let topic = broker.kafka.topic(1);
+    broker.kafka.produce(&topic, [Message::new("first")]);
+    let output = broker.kafka.ottla().run(&["consume", &topic, "-g", "new", "-n", "1", "-o", "value"]);
+    assert_eq!(output.exits(0).lines(), ["first"]);
 }

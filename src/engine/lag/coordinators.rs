@@ -5,10 +5,13 @@
 //! own, which is dropped, and they with it, whenever one goes unanswered.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::engine::{Cancel, Engine, Failure, FailureKind, PerPartition};
 use crate::kafka::{Admin, GroupDescription};
 use crate::record::Partition;
+
+const FIRST_RETRY: Duration = Duration::from_millis(100);
 
 pub(in crate::engine) struct Coordinators {
     engine: Engine,
@@ -39,20 +42,27 @@ impl Coordinators {
     }
 
     /// Makes any one call to a coordinator.
-    pub fn once<T: Clone>(&mut self, call: impl FnOnce(&Admin) -> Result<T, Failure>) -> Result<T, Failure> {
+    pub fn once<T: Clone>(&mut self, call: impl Fn(&Admin) -> Result<T, Failure>) -> Result<T, Failure> {
         self.ask(1, |admin| vec![call(admin)]).remove(0)
     }
 
     fn ask<T: Clone>(
         &mut self,
         count: usize,
-        calls: impl FnOnce(&Admin) -> Vec<Result<T, Failure>>,
+        calls: impl Fn(&Admin) -> Vec<Result<T, Failure>>,
     ) -> Vec<Result<T, Failure>> {
         let client = match self.client.take().map_or_else(|| self.engine.0.cluster.admin(), Ok) {
             Ok(client) => client,
             Err(failure) => return vec![Err(failure); count],
         };
-        let answers = calls(&client);
+        // A new cluster's first group call meets a busy coordinator, and so does one after a restart.
+        let is_busy =
+            |answer: &Result<T, Failure>| answer.as_ref().is_err_and(|why| why.kind == FailureKind::Busy);
+        let (mut answers, mut pause) = (calls(&client), FIRST_RETRY);
+        while answers.iter().any(is_busy) && pause < self.engine.connection().timeout / 2 {
+            std::thread::sleep(pause);
+            (answers, pause) = (calls(&client), pause * 2);
+        }
         let unanswered =
             |failure: &Failure| matches!(failure.kind, FailureKind::Unreachable | FailureKind::Cancelled);
         if !answers.iter().any(|answer| answer.as_ref().is_err_and(unanswered)) {
