@@ -9,6 +9,7 @@ use crate::text;
 use crate::tui::keys::{self, Action};
 use crate::tui::widgets::{Canvas, Column, Table};
 
+const LEAST_NAME_CELLS: usize = 6;
 const SHARE_CELLS: usize = 5;
 /// With less room than this, a list has no bars.
 const LEAST_BAR_CELLS: usize = 4;
@@ -38,7 +39,7 @@ impl Insights {
 
     fn draw_counts(&self, canvas: &mut Canvas, panel: Panel, rows: &[Counted]) {
         let theme = canvas.theme;
-        let names = rows.iter().map(|row| text::width(&row.0)).fold(1, usize::max);
+        let names = rows.iter().map(|row| text::width(&row.0)).fold(LEAST_NAME_CELLS, usize::max);
         let counts = rows.iter().map(|row| text::width(&row.1)).fold(1, usize::max);
         let most = rows.iter().map(|row| row.2).fold(1, u64::max);
         let table = |name, bar| {

@@ -62,12 +62,16 @@ fn room(area: Rect) -> usize {
     usize::from(area.width).saturating_sub(SCALE + 1)
 }
 
-fn bar_width(area: Rect, chart: &Chart) -> usize {
-    (room(area) / chart.bars.len().max(1)).clamp(1, WIDEST_BAR)
+/// Where a bar starts. The bars share out the whole width, so some are a cell wider than others.
+fn bar_column(index: usize, area: Rect, chart: &Chart) -> usize {
+    let bars = chart.bars.len().max(1);
+    SCALE + index * room(area).min(bars * WIDEST_BAR) / bars
 }
 
 pub fn bar_at(at: Position, area: Rect, chart: &Chart) -> usize {
-    usize::from(at.x - area.x).saturating_sub(SCALE) / bar_width(area, chart)
+    (1..chart.bars.len())
+        .take_while(|&index| bar_column(index, area, chart) <= (at.x - area.x).into())
+        .count()
 }
 
 /// A time with no more digits than bars of `step` need, and no date if it is that of `beside`.
@@ -106,19 +110,21 @@ impl Insights {
         details.extend((untimed > 0).then(|| Span::styled(without, theme.muted)));
         canvas.title("Timeline", details);
 
-        let (rows, width) = (canvas.height().saturating_sub(2).max(1), bar_width(canvas.area, &chart));
+        let (rows, area) = (canvas.height().saturating_sub(2).max(1), canvas.area);
+        let edge = |index| bar_column(index, area, &chart);
+        let gap = usize::from(edge(1) - edge(0) > 2);
         let to_scale: Vec<_> = chart.bars.iter().filter(|bar| !bar.is_outlier).collect();
         let most = to_scale.iter().map(|bar| bar.count).fold(1, u64::max);
         canvas.line(0, vec![Span::styled(format!("{:>4}", text::compact(most as f64)), theme.muted)]);
         for (index, bar) in chart.bars.iter().enumerate() {
-            let (column, is_selected) = (SCALE + index * width, selected.contains(&index));
+            let (column, is_selected) = (edge(index), selected.contains(&index));
+            let width = edge(index + 1) - column;
             let style = match () {
                 () if is_selected => theme.accent,
                 () if bar.is_outlier => theme.warning,
                 () => theme.muted,
             };
-            let (eighths, filled) =
-                ((bar.count * rows as u64 * 8).div_ceil(most) as usize, (width - 1).max(1));
+            let (eighths, filled) = ((bar.count * rows as u64 * 8).div_ceil(most) as usize, width - gap);
             for row in 0..rows {
                 let block = EIGHTHS[eighths.saturating_sub((rows - 1 - row) * 8).min(8)];
                 canvas.put(row, column, width, vec![Span::styled(block.repeat(filled), style)]);
@@ -133,8 +139,7 @@ impl Insights {
         if let (Some(first), Some(last)) = (to_scale.first(), to_scale.last()) {
             let from = label(first.first, chart.step, clock.now, clock);
             let to = label(last.last.saturating_add(1), chart.step, first.first, clock);
-            let column =
-                (SCALE + chart.bars.len() * width).saturating_sub(to.len()).max(SCALE + from.len() + 2);
+            let column = edge(chart.bars.len()).saturating_sub(to.len()).max(SCALE + from.len() + 2);
             for (column, time) in [(SCALE, from), (column, to)] {
                 canvas.put(rows + 1, column, time.len(), vec![Span::styled(time, theme.muted)]);
             }
