@@ -4,6 +4,7 @@ pub mod clusters;
 pub mod drafts;
 pub mod formats;
 mod keystore;
+pub mod pins;
 pub mod properties;
 pub mod queries;
 mod secret;

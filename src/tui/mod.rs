@@ -14,6 +14,7 @@ pub mod request;
 mod schema_request;
 mod send_request;
 pub mod theme;
+mod topic_request;
 pub mod transfer;
 pub mod widgets;
 
@@ -25,6 +26,7 @@ mod dialogs;
 mod diff;
 mod groups;
 pub mod insights;
+mod pages;
 mod schemas;
 mod search_bar;
 pub mod stream;

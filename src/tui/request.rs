@@ -10,11 +10,13 @@ use super::Everywhere;
 pub use super::schema_request::*;
 pub use super::send_request::*;
 use super::stream::{TableNews, Wish};
+pub use super::topic_request::*;
 use super::transfer::{TransferJob, TransferNews};
 use crate::config::Connection;
 use crate::config::clusters::{Config, Saved};
 use crate::config::drafts::Blob;
 use crate::config::queries::{History, NamedQueries};
+use crate::engine::admin::TopicPlan;
 use crate::engine::doctor;
 use crate::engine::lag::{Board, Focus};
 use crate::engine::offsets::{Change, OffsetPlan, Outcome, Refusal};
@@ -35,6 +37,11 @@ pub enum Request {
     /// Has no slot: a write is never cancelled, and always reports its outcome.
     Write(Write),
     Copy(String),
+    /// Remembers that a topic is pinned, or forgets it.
+    Pin {
+        topic: String,
+        is_pinned: bool,
+    },
     Keep(Keep),
     Errand(Errand),
     /// Lends the terminal to the user's editor, with these bytes in a file.
@@ -65,6 +72,11 @@ pub struct Kept {
 pub enum Slot {
     Topics,
     Gauges,
+    Pins,
+    Survey,
+    Details,
+    Broker,
+    TopicPlan,
     Groups,
     Offsets,
     Clusters,
@@ -103,6 +115,7 @@ pub enum Job {
     /// Samples these topics' offsets, again and again.
     Gauge(Vec<TopicInfo>),
     WatchGroups,
+    Admin(TopicJob),
     PlanOffsets(GroupEdit),
     /// Waits until this group has no members.
     AwaitEmpty(Arc<str>),
@@ -129,6 +142,7 @@ impl Job {
         match self {
             Self::ListTopics => Slot::Topics,
             Self::Gauge(_) => Slot::Gauges,
+            Self::Admin(job) => job.slot(),
             Self::WatchGroups => Slot::Groups,
             Self::PlanOffsets(_) | Self::AwaitEmpty(_) => Slot::Offsets,
             Self::Clusters(_) => Slot::Clusters,
@@ -214,6 +228,7 @@ pub enum OffsetNews {
 }
 
 pub enum Write {
+    Topic(Box<TopicPlan>),
     Offsets(Box<OffsetPlan>),
     Send(Box<Draft>),
     Bulk(Box<BulkSend>),
@@ -225,6 +240,7 @@ pub enum Reply {
     Topics(Result<Vec<TopicInfo>, Failure>),
     Gauges(Vec<(Arc<str>, Result<Reading, Failure>)>),
     Groups(Board),
+    Admin(TopicNews),
     Offsets(OffsetNews),
     Stream(Side, Flow),
     Sent(Result<Receipt, Failure>),

@@ -15,16 +15,25 @@ const HARMLESS: &str = "Move Enter Back Next Previous Left Right Find Toggle Zoo
     TestCluster OpenDemo Diagnose CopyDecoded ChooseFormat ShowSchema ChooseSubject Skeleton OlderVersion \
     NewerVersion Latest Diff CopySchema Insights CountBy \
     EditRecord SendOptions OpenEditor FormatJson ValueFromFile PastSends NewDraft SaveTemplate PickTemplate \
-    TakeHash StopSending";
+    TakeHash StopSending SortTopics PinTopic DescribeTopic";
 
 /// Keys to press, each with what the screen then shows.
 type Script = &'static [(&'static str, &'static str)];
 
 const GROUP_PAGE: Script = &[("2/GROUP\r", "Partition"), ("\r", "Rates")];
 const NO_CHANGE: &str = "read-only, so no group can be changed";
+const NO_TOPIC_CHANGE: &str = "read-only, so no topic can be changed";
+const TOPIC_PAGE: Script = &[("hd", "Last write")];
 
 /// The others: the way from the scene's topic to the action, and its refusal.
 const WRITING: &[(&str, &[Script])] = &[
+    ("CreateTopic", &[TOPIC_PAGE, &[("n", NO_TOPIC_CHANGE)]]),
+    ("CreateLike", &[TOPIC_PAGE, &[("N", NO_TOPIC_CHANGE)]]),
+    ("EditSetting", &[TOPIC_PAGE, &[("e", NO_TOPIC_CHANGE)]]),
+    ("UnsetSetting", &[TOPIC_PAGE, &[("u", NO_TOPIC_CHANGE)]]),
+    ("GrowTopic", &[TOPIC_PAGE, &[("+", NO_TOPIC_CHANGE)]]),
+    ("TruncateTopic", &[TOPIC_PAGE, &[("X", NO_TOPIC_CHANGE)]]),
+    ("DeleteTopic", &[TOPIC_PAGE, &[("D", NO_TOPIC_CHANGE)]]),
     ("Send", &[&[("p", "Read-only"), ("value\x13", "nothing was written")]]),
     ("Replay", &[&[("R", "read-only, so nothing can be replayed")]]),
     ("Reset", &[GROUP_PAGE, &[("r", NO_CHANGE)]]),

@@ -10,6 +10,7 @@ mod latest;
 mod leads;
 mod looks;
 mod offsets;
+mod pages;
 mod resending;
 mod schemas;
 mod search_bar;

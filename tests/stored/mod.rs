@@ -10,6 +10,7 @@ use std::path::Path;
 
 use ottla::codec::{Format, Part};
 use ottla::config::Connection;
+use ottla::config::pins::Pins;
 use ottla::config::queries::{History, NamedQueries};
 use ottla::config::store::Store;
 use ottla::engine::Engine;
@@ -50,6 +51,14 @@ fn formats_hold_for_their_cluster_and_a_missing_schema_file_spoils_no_other() {
     assert_eq!(format, Some(Format::Int64));
     assert!(problem.contains("value format of orders") && problem.contains("order.proto: "), "{problem}");
     assert_eq!(of("test"), (None, String::new()));
+}
+
+#[test]
+fn pins_hold_for_their_cluster() {
+    let mut pins = Store::at(V1, V1).load::<Pins>().unwrap();
+    let named = |name: &str| Connection { name: Some(name.into()), ..Connection::new("kafka:9092") };
+    assert_eq!(*pins.of(&named("prod")), ["orders", "payments"].map(String::from).into());
+    assert!(pins.of(&named("test")).is_empty());
 }
 
 #[test]

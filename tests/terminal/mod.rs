@@ -8,6 +8,7 @@ mod leads;
 pub mod pty;
 mod schemas;
 mod sending;
+mod topics;
 
 use std::fs;
 use std::time::Duration;

@@ -1,7 +1,7 @@
 //! A topic and the cluster, as data to show. A part that cannot be had keeps its reason in its place.
 
 use super::{Broker, Setting};
-use crate::engine::{Bounds, Cancel, Engine, Failure, PartitionInfo, Range, TopicInfo};
+use crate::engine::{Bounds, Cancel, Engine, Failure, PartitionInfo, PerPartition, Range, TopicInfo};
 use crate::kafka::Resource;
 use crate::record::Partition;
 
@@ -70,11 +70,11 @@ impl ClusterDetails {
 impl Engine {
     pub fn topic_details(&self, name: &str, cancel: &Cancel) -> Result<TopicDetails, Failure> {
         let topic = self.topic(name, cancel)?;
-        let bounds = self.bounds(std::slice::from_ref(&topic), cancel).into_values();
-        let mut partitions: Vec<_> = (topic.partitions.into_iter().zip(bounds))
-            .map(|(info, bounds)| PartitionDetails { info, last_write: bounds.clone().map(|_| None), bounds })
+        let bounds = self.bounds(std::slice::from_ref(&topic), cancel);
+        let last_writes = self.last_writes(&bounds, cancel).into_values();
+        let partitions = (topic.partitions.into_iter().zip(bounds.into_values()).zip(last_writes))
+            .map(|((info, bounds), last_write)| PartitionDetails { info, bounds, last_write })
             .collect();
-        self.find_last_writes(name, &mut partitions, cancel);
         let settings = self.topic_settings(name, cancel);
         cancel.check()?;
         Ok(TopicDetails { name: name.into(), partitions, settings })
@@ -101,22 +101,26 @@ impl Engine {
         Ok(ClusterDetails { id, brokers, controller, topics, offline, under_replicated })
     }
 
-    fn find_last_writes(&self, topic: &str, partitions: &mut [PartitionDetails], cancel: &Cancel) {
+    /// The timestamp of the last committed record of each of these logs.
+    pub fn last_writes(&self, logs: &PerPartition<Bounds>, cancel: &Cancel) -> PerPartition<Option<i64>> {
+        let mut found: PerPartition<Option<i64>> =
+            logs.iter().map(|(partition, log)| (partition.clone(), log.clone().map(|_| None))).collect();
         for back in 1..=MOST_STEPS_BACK {
-            let (rows, ranges): (Vec<_>, Vec<_>) = (partitions.iter_mut())
-                .filter(|row| row.last_write == Ok(None))
-                .filter_map(|row| {
-                    let log = *row.bounds.as_ref().ok()?;
-                    let (partition, start) = (Partition::new(topic, row.info.id), log.stable - back);
-                    (start >= log.start).then_some((row, Range { partition, start, end: log.stable }))
+            let (rows, ranges): (Vec<_>, Vec<_>) = (found.iter_mut())
+                .filter(|(_, written)| **written == Ok(None))
+                .filter_map(|(partition, written)| {
+                    let log = *logs[partition].as_ref().ok()?;
+                    let (partition, start) = (partition.clone(), log.stable - back);
+                    (start >= log.start).then_some((written, Range { partition, start, end: log.stable }))
                 })
                 .unzip();
             if rows.is_empty() {
-                return;
+                break;
             }
-            for (row, found) in rows.into_iter().zip(self.first_records(ranges, cancel)) {
-                row.last_write = found.map(|stamp| stamp.and_then(|stamp| stamp.timestamp));
+            for (written, first) in rows.into_iter().zip(self.first_records(ranges, cancel)) {
+                *written = first.map(|stamp| stamp.and_then(|stamp| stamp.timestamp));
             }
         }
+        found
     }
 }

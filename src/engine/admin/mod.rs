@@ -16,4 +16,5 @@ pub use plan::{Cut, Edit, Step, TopicChange, TopicOutcome, TopicPlan};
 pub use readers::{Readers, ReadingGroup};
 pub use units::{readable, with_units};
 
+pub use crate::kafka::check_topic_name;
 pub use crate::kafka::{Broker, Origin, Setting};

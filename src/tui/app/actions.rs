@@ -34,7 +34,7 @@ impl App {
                 return self.show_unread();
             }
             (Tab::Groups, _) => self.groups.act(action, layout.body),
-            (Tab::Cluster, _) => false,
+            (Tab::TopicPage | Tab::Cluster, _) => self.act_on_page(action),
             (Tab::Schemas, _) => self.schemas.act(action, layout.body, &mut self.effects),
             (_, Pane::Topics) => self.act_on_topics(action),
             (_, Pane::TopicGroups) => self.act_on_topic_groups(action),
@@ -90,6 +90,9 @@ impl App {
             Action::Back if self.topics.has_filter_row() => self.topics.clear_filter(),
             Action::Back if self.topics.clear_marks() => {}
             Action::Toggle => self.topics.switch_mark(),
+            Action::SortTopics => self.ask_how_to_sort(),
+            Action::PinTopic => self.topics.switch_pin(&mut self.effects),
+            Action::DescribeTopic => self.open_topic_page(self.topic_to_manage()),
             Action::ShowInternal => self.topics.switch_internal(),
             _ => return false,
         }
@@ -206,6 +209,13 @@ impl App {
             }
             Action::RemoveColumn => self.stream.remove_last_column(&mut self.effects),
             Action::Reset | Action::Skip | Action::Undo | Action::DeleteGroup => self.edit_group(action),
+            Action::CreateTopic
+            | Action::CreateLike
+            | Action::EditSetting
+            | Action::UnsetSetting
+            | Action::GrowTopic
+            | Action::TruncateTopic
+            | Action::DeleteTopic => self.manage(action),
             Action::Hex => self.detail.switch_hex(),
             Action::CopyValue => self.copy(Part::Value, "value"),
             Action::CopyKey => self.copy(Part::Key, "key"),
@@ -226,7 +236,7 @@ impl App {
 
     fn back(&mut self) {
         match (self.tab, self.focus) {
-            (Tab::Groups | Tab::Cluster | Tab::Schemas, _) => self.tab = Tab::Topics,
+            (Tab::TopicPage | Tab::Groups | Tab::Cluster | Tab::Schemas, _) => self.tab = Tab::Topics,
             (_, Pane::Detail | Pane::Compose) => {
                 self.turn_to(if self.stream.is_open() { Pane::Records } else { Pane::Topics });
                 self.composing = false;

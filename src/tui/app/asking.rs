@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::clusters::Listing;
 use super::leads::Trace;
+use super::managing::Managing;
 use super::offsets::Editing;
 use super::schemas::Choosing;
 use super::searching::Naming;
@@ -20,6 +21,7 @@ use crate::time::Point;
 use crate::tui::dialogs::{Answer, Dialog, Help, Item, Picker, Prompt};
 use crate::tui::keys::{self, Action, Binding, Context, Tab};
 use crate::tui::request::{Request, Slot, Target, Write};
+use crate::tui::topics::SortBy;
 
 const JUMP_ADVICE: &str = "A time: 15m (ago), 09:00, 2027-01-02 09:00. Or start, or end.\n\
     An offset: 1200 in each partition, 2@1200 in partition 2 alone.";
@@ -43,6 +45,8 @@ pub enum Purpose {
     Reset(Arc<str>, BTreeSet<Partition>),
     Undo(Vec<Arc<str>>),
     Offsets(Box<Editing>),
+    Sort,
+    Managing(Box<Managing>),
     Transfer(Box<Transfer>),
     /// The dialog waits for the saved clusters.
     Listing(Listing),
@@ -97,6 +101,12 @@ impl App {
             (Purpose::Undo(groups), Answer::Items(chosen)) => {
                 self.plan_whole(groups[chosen[0]].clone(), Change::Undo);
             }
+            (Purpose::Sort, Answer::Items(chosen)) => {
+                self.topics.sort(SortBy::ALL[chosen[0]], &mut self.effects);
+            }
+            (Purpose::Managing(managing), answer) => {
+                self.take_managing_answer(Managing::clone(managing), answer)?;
+            }
             (Purpose::Offsets(editing), answer) => self.take_offsets_answer(Editing::clone(editing), &answer),
             (Purpose::Transfer(transfer), answer) => {
                 self.take_transfer_answer(Transfer::clone(transfer), answer)?;
@@ -129,6 +139,7 @@ impl App {
             Context::Detail,
             Context::Groups,
             Context::Schemas,
+            Context::Manage,
             Context::Lists,
         ];
         let contexts = [self.pane_contexts(), &others].concat();
@@ -147,7 +158,7 @@ impl App {
     fn run(&mut self, binding: &Binding) {
         match binding.context {
             context if self.pane_contexts().contains(&context) => {}
-            Context::Topics => self.turn_to(Pane::Topics),
+            Context::Topics | Context::Manage => self.turn_to(Pane::Topics),
             Context::Records => self.turn_to(Pane::Records),
             Context::Detail if self.stream.selected().is_none() => {
                 return self.effects.hint("No record is selected");

@@ -41,8 +41,10 @@ impl App {
                     insights.draw(&mut screen.part(layout.body, has_focus));
                 }
                 Tab::Topics => self.draw_panes(&mut screen.part(layout.body, has_focus), &layout),
-                Tab::Cluster => {
-                    screen.part(layout.body, has_focus).message(&self.cluster.brokers, theme.text, "");
+                Tab::TopicPage | Tab::Cluster => {
+                    if let Some(page) = &self.page {
+                        page.draw(&mut screen.part(layout.body, has_focus));
+                    }
                 }
                 Tab::Schemas => self.schemas.draw(&mut screen.part(layout.body, has_focus)),
                 Tab::Groups => self.groups.draw(&mut screen.part(layout.body, has_focus)),
@@ -95,29 +97,31 @@ impl App {
         }
     }
 
+    fn named_tab(&self) -> Tab {
+        if self.tab == Tab::TopicPage { Tab::Topics } else { self.tab }
+    }
+
     /// Where each tab's label is, against the header's right side; nowhere, if that crowds it.
     pub(super) fn tab_places(&self) -> Vec<(Tab, Rect)> {
         let mut right = self.area.width;
+        // Which cluster this is matters more than the names of the other tabs.
+        let labels: usize = Tab::ALL.iter().map(|(_, name)| name.len() + 4).sum();
+        let status: usize = self.status(&Theme::PLAIN).iter().map(Span::width).sum();
+        let is_crowded = status + labels + 2 > right.into();
         let place = |(tab, name): (Tab, &str)| {
-            let width = name.len() as u16 + 4;
+            let width = if is_crowded && tab != self.named_tab() { 3 } else { name.len() as u16 + 4 };
             right = right.saturating_sub(width);
             (tab, Rect::new(right, 0, width, 1))
         };
         let mut places: Vec<_> =
-            Tab::ALL.into_iter().rev().filter(|_| self.area.width >= 72).map(place).collect();
+            Tab::ALL.into_iter().rev().filter(|_| self.area.width >= 60).map(place).collect();
         places.reverse();
         places
     }
 
-    fn draw_header(&self, canvas: &mut Canvas) {
-        let (theme, cluster) = (canvas.theme, &self.cluster);
-        let places = self.tab_places();
-
-        for ((tab, place), (_, name)) in places.iter().zip(Tab::ALL) {
-            let style = if *tab == self.tab { theme.accent.bold().underlined() } else { theme.muted };
-            let key = Span::styled(keys::label(Action::ShowTab(*tab)) + " ", theme.muted);
-            canvas.part(*place, false).line(0, vec![key, Span::styled(name, style)]);
-        }
+    /// Which cluster this is, and how it is doing.
+    fn status(&self, theme: &Theme) -> Vec<Span<'_>> {
+        let cluster = &self.cluster;
         let mut spans = vec![Span::styled("ottla  ", theme.accent.bold())];
         spans.extend(cluster.read_only.then(|| Span::styled("read-only  ", theme.warning)));
         spans.push(match cluster.link {
@@ -136,9 +140,26 @@ impl App {
             Some((first, others)) => format!("{first} +{}", others.split(',').count()),
             None => cluster.brokers.clone(),
         };
-        spans.push(Span::styled(text::escape(&brokers), theme.muted));
+        spans.push(Span::styled(text::escape(&brokers).into_owned(), theme.muted));
+        spans
+    }
+
+    fn draw_header(&self, canvas: &mut Canvas) {
+        let theme = canvas.theme;
+        let places = self.tab_places();
+
+        for ((tab, place), (_, name)) in places.iter().zip(Tab::ALL) {
+            let style = if *tab == self.named_tab() { theme.accent.bold().underlined() } else { theme.muted };
+            let key = Span::styled(keys::label(Action::ShowTab(*tab)) + " ", theme.muted);
+            let label = if place.width > 3 {
+                vec![key, Span::styled(name, style)]
+            } else {
+                vec![Span::styled(key.content.trim_end(), theme.muted)]
+            };
+            canvas.part(*place, false).line(0, label);
+        }
         let end = places.first().map_or(canvas.width(), |(_, place)| place.x.into());
-        canvas.put(0, 1, end.saturating_sub(2), spans);
+        canvas.put(0, 1, end.saturating_sub(2), self.status(theme));
         for (row, line) in self.outage().into_iter().enumerate() {
             canvas.line(row + 1, vec![Span::styled(line, theme.bad)]);
         }

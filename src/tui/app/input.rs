@@ -51,12 +51,13 @@ impl App {
             _ if self.shows_insights() => &[Context::Insights, Panes, Lists],
             (Tab::Schemas, _) if self.schemas.is_typing() => &[Typing],
             (Tab::Schemas, _) if self.schemas.has_registry() => &[Schemas, Panes, Lists],
-            (Tab::Cluster | Tab::Schemas, _) => &[Panes],
+            (Tab::Schemas, _) => &[Panes],
+            (Tab::TopicPage | Tab::Cluster, _) => self.page_contexts(),
             (Tab::Groups, _) if self.groups.is_typing() => &[Typing],
             (Tab::Groups, _) if self.groups.partition().is_some() => &[Partitions, Groups, Panes, Lists],
             (Tab::Groups, _) | (_, Pane::TopicGroups) => &[Groups, Panes, Lists],
             (_, Pane::Topics) if self.topics.is_filtering() => &[Typing],
-            (_, Pane::Topics) => &[Topics, Panes, Lists],
+            (_, Pane::Topics) => &[Topics, Context::Manage, Panes, Lists],
             (_, Pane::Records) if self.stream.commit().is_some() => &[Unread, Records, Panes, Lists],
             (_, Pane::Detail) if self.stream.commit().is_some() => &[Unread, Detail, Records, Panes, Lists],
             (_, Pane::Records) => &[Records, Panes, Lists],
@@ -97,6 +98,10 @@ impl App {
     fn edit(&mut self, edit: impl FnOnce(&mut Field) -> bool) -> bool {
         match (self.dialogs.last_mut(), self.tab, self.focus) {
             (Some((dialog, _)), ..) => dialog.edit(edit),
+            (None, Tab::TopicPage | Tab::Cluster, _) => match &mut self.page {
+                Some(page) if page.settings.is_typing => page.settings.edit_filter(edit),
+                _ => return false,
+            },
             (None, Tab::Schemas, _) if self.schemas.is_typing() => {
                 self.schemas.edit_filter(edit, &mut self.effects);
             }
@@ -132,6 +137,8 @@ impl App {
             }
         } else if let Some((tab, _)) = self.tab_places().into_iter().find(|(_, place)| place.contains(at)) {
             self.show_tab(if scroll.is_none() { tab } else { self.tab });
+        } else if let Some(page) = &mut self.page {
+            page.point(at, scroll, layout.body, &mut self.effects);
         } else if self.tab == Tab::Schemas {
             self.schemas.point(at, scroll, layout.body, &mut self.effects);
         } else if self.tab == Tab::Groups {

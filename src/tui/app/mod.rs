@@ -12,7 +12,9 @@ mod input;
 mod insights;
 mod layout;
 mod leads;
+mod managing;
 mod offsets;
+mod pages;
 mod replies;
 mod schemas;
 mod searching;
@@ -38,7 +40,8 @@ use super::dialogs::Dialog;
 use super::groups::{GroupsPane, GroupsTab};
 use super::insights::Insights;
 use super::keys::Tab;
-use super::request::{Effects, Errand, Job, Reply, Request, SchemaJob};
+use super::pages::Page;
+use super::request::{Effects, Errand, Job, Reply, Request, SchemaJob, TopicJob};
 use super::schemas::SchemasTab;
 use super::stream::Stream;
 use super::topics::TopicList;
@@ -75,6 +78,8 @@ pub struct App {
     /// The composer is docked in the detail's place.
     composing: bool,
     topics: TopicList,
+    /// The topic page or the Cluster tab, while it is in sight.
+    page: Option<Page>,
     stream: Stream,
     detail: Detail,
     /// While it is open, it has the whole of the Topics tab.
@@ -132,6 +137,7 @@ impl App {
             zoomed: false,
             composing: false,
             topics: TopicList::default(),
+            page: None,
             stream: Stream::default(),
             detail: Detail::default(),
             insights: None,
@@ -150,6 +156,7 @@ impl App {
             has_quit: false,
         };
         app.effects.start(Job::Schemas(SchemaJob::LoadDecoder));
+        app.effects.start(Job::Admin(TopicJob::LoadPins));
         app.effects.start(Job::ListTopics);
         app.effects.start(Job::WatchGroups);
         app.effects.requests.push(Request::Errand(Errand::Restore));
@@ -172,6 +179,7 @@ impl App {
                 Reply::Sent(_)
                 | Reply::Sending(_)
                 | Reply::Offsets(_)
+                | Reply::Admin(_)
                 | Reply::Clusters(_)
                 | Reply::Schemas(_),
             ) => true,
@@ -216,6 +224,7 @@ impl App {
     /// Brings the panes that depend on others up to date.
     fn settle(&mut self) {
         self.settle_form();
+        self.settle_page();
         let layout = self.layout();
         let is_reading = self.focus == Pane::Detail;
         self.stream.decode_with(&self.decoding.decoder, &mut self.effects);
@@ -249,7 +258,7 @@ impl App {
                 groups
             }
             Tab::Groups => self.groups.on_screen(layout.body),
-            Tab::Cluster | Tab::Schemas => Focus::new(),
+            Tab::TopicPage | Tab::Cluster | Tab::Schemas => Focus::new(),
         };
         if in_sight != self.groups_in_sight {
             self.groups_in_sight.clone_from(&in_sight);

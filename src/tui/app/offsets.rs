@@ -45,7 +45,9 @@ impl App {
         }
         let (group, only) = match self.tab {
             Tab::Groups => (self.groups.hold().map(|group| group.name.clone()), self.groups.marked().clone()),
-            Tab::Topics | Tab::Cluster | Tab::Schemas => (self.topic_groups.selected(), BTreeSet::new()),
+            Tab::Topics | Tab::TopicPage | Tab::Cluster | Tab::Schemas => {
+                (self.topic_groups.selected(), BTreeSet::new())
+            }
         };
         if action == Action::Undo && !self.deleted_groups.is_empty() {
             return self.ask_which_to_undo(group);

@@ -36,6 +36,7 @@ impl App {
                 self.groups.update(board);
             }
             Reply::Stream(side, flow) => self.stream.receive(side, flow, &mut self.effects),
+            Reply::Admin(news) => self.receive_topic_news(news),
             Reply::Offsets(news) => self.receive_offsets(news),
             Reply::Sent(outcome) => self.receive_outcome(outcome),
             Reply::FileExists { record, path } => self.ask_whether_to_replace(record, path),

@@ -87,14 +87,10 @@ impl Dialog {
         match self {
             Self::Prompt(prompt) => prompt.edit(edit),
             Self::Search(bar) => bar.edit(edit),
+            Self::Review(review) => review.edit(edit),
             Self::Picker(picker) => picker.edit(edit),
             Self::Cluster(form) => form.edit(edit),
-            Self::Confirm { .. }
-            | Self::Note { .. }
-            | Self::Checkup(_)
-            | Self::Review(_)
-            | Self::Help(_)
-            | Self::Diff(_) => {}
+            Self::Confirm { .. } | Self::Note { .. } | Self::Checkup(_) | Self::Help(_) | Self::Diff(_) => {}
         }
     }
 

@@ -1,5 +1,5 @@
 //! Stands between the user and a change to the cluster: a table of what will change, a question,
-//! and then the outcome. It has no field, so pasted text does nothing in it.
+//! and then the outcome. Pasted text never answers it.
 
 use ratatui::layout::Rect;
 use ratatui::text::Span;
@@ -7,7 +7,7 @@ use ratatui::text::Span;
 use super::Answer;
 use crate::text;
 use crate::tui::keys::{self, Action, Context};
-use crate::tui::widgets::{Canvas, Column, ListCursor, Move, Table, wrap};
+use crate::tui::widgets::{Canvas, Column, Field, ListCursor, Move, Table, wrap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -42,13 +42,22 @@ pub struct Review {
     changes: Changes,
     remarks: Vec<(Tone, String)>,
     scroll: ListCursor,
+    /// A name that stands in for yes, and what has been typed of it.
+    required: Option<Box<(String, Field)>>,
 }
 
 impl Review {
     pub const WIDTH: u16 = 76;
 
     pub fn new(title: impl Into<String>, stage: Stage, changes: Changes) -> Self {
-        Self { title: title.into(), stage, changes, remarks: Vec::new(), scroll: ListCursor::default() }
+        Self {
+            title: title.into(),
+            stage,
+            changes,
+            remarks: Vec::new(),
+            scroll: ListCursor::default(),
+            required: None,
+        }
     }
 
     /// Adds a paragraph below the table.
@@ -58,9 +67,26 @@ impl Review {
         self
     }
 
+    /// Takes only `name`, typed and entered, for yes.
+    #[must_use]
+    pub fn requiring(self, name: &str) -> Self {
+        Self { required: Some(Box::new((name.into(), Field::default()))), ..self }
+    }
+
+    pub(super) fn edit(&mut self, edit: impl FnOnce(&mut Field) -> bool) {
+        if let Some((_, typed)) = self.required.as_deref_mut() {
+            edit(typed);
+        }
+    }
+
+    fn is_satisfied(&self) -> bool {
+        self.required.as_deref().is_none_or(|(name, typed)| typed.text().trim() == name)
+    }
+
     pub(super) fn contexts(&self) -> &'static [Context] {
         match self.stage {
             Stage::Waiting => &[Context::Waiting, Context::Lists],
+            Stage::Asking if self.required.is_some() => &[Context::Typing],
             Stage::Asking => &[Context::Confirm, Context::Lists],
             Stage::Writing => &[Context::Lists],
             Stage::Finished => &[Context::Outcome, Context::Lists],
@@ -71,7 +97,9 @@ impl Review {
         let lines = |(tone, remark): &(Tone, String)| {
             wrap(remark, width).into_iter().map(|line| (*tone, line)).collect::<Vec<_>>()
         };
-        self.remarks.iter().flat_map(lines).collect()
+        // The field has an empty line kept for it.
+        let field = self.required.iter().map(|_| (Tone::Plain, String::new()));
+        self.remarks.iter().flat_map(lines).chain(field).collect()
     }
 
     pub(super) fn height(&self, width: usize) -> usize {
@@ -87,7 +115,7 @@ impl Review {
 
     pub(super) fn act(&mut self, action: Action, area: Rect) -> Option<Answer> {
         match (action, self.stage) {
-            (Action::Enter, Stage::Asking) => return Some(Answer::Yes),
+            (Action::Enter, Stage::Asking) if self.is_satisfied() => return Some(Answer::Yes),
             (Action::Back, stage) if stage != Stage::Writing => return Some(Answer::Dismissed),
             (Action::Move(movement), _) if !matches!(movement, Move::Click(_)) => {
                 let height = self.rows_in_sight(area);
@@ -112,6 +140,7 @@ impl Review {
         let lines = self.lines(canvas.width().saturating_sub(2));
         // The question comes last, and is never what is lost.
         let lost = (top + lines.len() + 1).saturating_sub(canvas.height());
+        let field_row = (top + lines.len()).saturating_sub(lost + 1);
         for (row, (tone, line)) in (top..).zip(lines.into_iter().skip(lost)) {
             let style = match tone {
                 Tone::Plain => theme.text,
@@ -122,7 +151,12 @@ impl Review {
             };
             canvas.line(row, vec![Span::styled(line, style)]);
         }
-        let hinted = keys::bindings(self.contexts()).filter(|binding| !binding.hint.is_empty());
+        if let Some((_, typed)) = self.required.as_deref() {
+            typed.draw_after("›", &mut canvas.rows(field_row..field_row + 1), true, "");
+        }
+        let hinted = keys::bindings(self.contexts()).filter(|binding| {
+            !binding.hint.is_empty() && (binding.action != Action::Enter || self.is_satisfied())
+        });
         canvas.line(
             canvas.height().saturating_sub(1),
             hinted.flat_map(|binding| binding.spans(theme)).collect(),

@@ -1,6 +1,7 @@
 //! Carries out requests, each on a thread of its own, and is the one place where a reply from a
 //! cancelled job, or from a cluster that was left, is dropped.
 
+mod admin;
 mod clipboard;
 mod clusters;
 mod insights;
@@ -143,6 +144,9 @@ impl Jobs {
             Request::Keep(keep) => self.spawn(None, Cancel::default(), |worker| {
                 worker.reply(Reply::Kept(keep::run(&Store::from_environment(), keep)))
             }),
+            Request::Pin { topic, is_pinned } => {
+                self.spawn(None, Cancel::default(), move |worker| admin::pin(worker, topic, is_pinned));
+            }
             Request::FocusGroups(groups) => drop(self.groups_in_sight.send_replace(groups)),
             Request::Errand(errand) => {
                 _ = self.keeper.errands.send(Some((self.worker(None, Cancel::default()), errand)));
@@ -198,6 +202,7 @@ impl Jobs {
         self.spawn(Some(self.started), cancel, move |worker| match job {
             Job::ListTopics => topics::list(worker),
             Job::Gauge(topics) => topics::gauge(worker, &topics),
+            Job::Admin(job) => admin::run(worker, job),
             Job::WatchGroups => {
                 lag::watch(&worker.engine, &groups_in_sight, &worker.cancel, |board| {
                     worker.reply(Reply::Groups(board))

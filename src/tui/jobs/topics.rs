@@ -50,7 +50,7 @@ pub fn gauge(worker: &Worker, topics: &[TopicInfo]) -> ControlFlow<()> {
 }
 
 /// Fails only if no partition answered.
-fn reading(topic: &TopicInfo, bounds: &PerPartition<Bounds>, at: i64) -> Result<Reading, Failure> {
+pub fn reading(topic: &TopicInfo, bounds: &PerPartition<Bounds>, at: i64) -> Result<Reading, Failure> {
     let mut reading = Reading { at, span: 0, end: 0, held_back: 0, answered: 0, partial: false };
     let mut failure = topic.failure.as_ref();
     for partition in &topic.partitions {

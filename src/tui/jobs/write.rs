@@ -11,6 +11,7 @@ use crate::tui::request::{ClusterNews, Notice, OffsetNews, Reply, SendNews, Writ
 
 pub fn run(worker: &Worker, write: Write) -> Reply {
     match write {
+        Write::Topic(plan) => Reply::Admin(super::admin::apply(&worker.engine, &plan)),
         Write::Offsets(plan) => Reply::Offsets(super::offsets::apply(&worker.engine, &plan)),
         Write::Send(draft) => sending::one(worker, *draft),
         Write::Bulk(order) => sending::many(worker, *order),

@@ -42,6 +42,16 @@ pub enum Action {
     Diagnose,
 
     ShowInternal,
+    SortTopics,
+    PinTopic,
+    DescribeTopic,
+    CreateTopic,
+    CreateLike,
+    EditSetting,
+    UnsetSetting,
+    GrowTopic,
+    TruncateTopic,
+    DeleteTopic,
 
     Search,
     SearchAsText,
@@ -111,6 +121,8 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tab {
     Topics,
+    /// One topic's page, which stands in for the Topics tab.
+    TopicPage,
     Groups,
     Cluster,
     Schemas,
@@ -129,6 +141,11 @@ impl Tab {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Context {
     Topics,
+    /// The topic list and a topic's page.
+    Manage,
+    TopicPage,
+    /// A topic's page and the Cluster tab.
+    Pages,
     Records,
     Detail,
     Insights,

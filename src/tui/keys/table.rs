@@ -9,10 +9,31 @@ const TOPICS: &[Row] = &[
     (A::Enter, "enter right l", "open", "Open the topic's records"),
     (A::Find, "/", "filter", "Filter the topics by name, or by a glob"),
     (A::Compose, "p", "produce", "Produce a record to the topic"),
+    (A::DescribeTopic, "d", "details", "Show the topic's partitions and configuration"),
+    (A::SortTopics, "s", "sort", "Sort the topics"),
     (A::Toggle, "space", "mark", "Mark the topic, to open several as one stream"),
     (A::Jump, "t", "", "Jump to a time or an offset in the topic"),
     (A::Insights, "shift-i", "insights", "Show insights: counts, a timeline, top keys and values"),
+    (A::PinTopic, "*", "pin", "Pin the topic to the top, or unpin it"),
     (A::ShowInternal, "i", "internal", "Show or hide internal topics"),
+];
+
+const TOPIC_PAGE: &[Row] = &[
+    (A::EditSetting, "e", "edit", "Change the setting"),
+    (A::UnsetSetting, "u", "unset", "Remove the setting's override"),
+];
+
+const PAGES: &[Row] = &[
+    (A::Find, "/", "filter", "Filter the settings"),
+    (A::Enter, "enter", "", "Open the partition, or show the setting in full"),
+];
+
+const MANAGE: &[Row] = &[
+    (A::GrowTopic, "+", "grow", "Add partitions to the topic"),
+    (A::TruncateTopic, "shift-x", "truncate", "Truncate the topic"),
+    (A::DeleteTopic, "shift-d", "delete", "Delete the topic"),
+    (A::CreateTopic, "n", "new", "Create a topic"),
+    (A::CreateLike, "shift-n", "", "Create a topic with this one's settings"),
 ];
 
 const RECORDS: &[Row] = &[
@@ -217,6 +238,9 @@ const SECTIONS: &[(Context, &str, &[Row])] = &[
     (Context::Partitions, "A group's partitions", PARTITIONS),
     (Context::Unread, "A group's records", UNREAD),
     (Context::Schemas, "Schemas", SCHEMAS),
+    (Context::TopicPage, "Topic page", TOPIC_PAGE),
+    (Context::Manage, "Topic list and topic page", MANAGE),
+    (Context::Pages, "Topic page and Cluster tab", PAGES),
     (Context::SearchBar, "Search bar", SEARCH_BAR),
     (Context::Compose, "Compose form", COMPOSE),
     (Context::Subjects, "Compose form, with a registry", SUBJECTS),

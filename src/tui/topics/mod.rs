@@ -1,7 +1,8 @@
 //! The topic list, with a filter. Only the topics in sight are measured, so a cluster with
-//! thousands costs no more to show than one with ten.
+//! thousands costs no more to show than one with ten, until it is sorted by a measured column.
 
 mod gauge;
+mod order;
 mod view;
 
 use std::collections::{BTreeSet, HashMap};
@@ -10,7 +11,9 @@ use std::sync::Arc;
 use ratatui::layout::Rect;
 
 use self::gauge::Gauge;
-use super::request::{Effects, Job, Reading, Slot};
+use self::order::Order;
+pub use self::order::SortBy;
+use super::request::{Effects, Job, Reading, Request, Slot, Survey, TopicJob};
 use super::widgets::{Field, ListCursor, Move, fuzzy};
 use crate::engine::{Failure, TopicInfo, is_glob, topic_glob};
 
@@ -22,6 +25,7 @@ pub struct TopicList {
     failure: Option<Failure>,
     /// The rows, as places in `all`.
     shown: Vec<usize>,
+    order: Order,
     cursor: ListCursor,
     filter: Field,
     is_filtering: bool,
@@ -142,6 +146,48 @@ impl TopicList {
 
     pub fn switch_internal(&mut self) {
         self.shows_internal = !self.shows_internal;
+        self.rearrange();
+    }
+
+    pub fn sorted_by(&self) -> SortBy {
+        self.order.by
+    }
+
+    /// The column that the list is sorted by already turns it round.
+    pub fn sort(&mut self, by: SortBy, effects: &mut Effects) {
+        let order = &mut self.order;
+        order.is_reversed = order.by == by && !order.is_reversed;
+        if order.by != by {
+            (order.by, order.survey, order.failure) = (by, None, None);
+            if by.is_measured() {
+                effects.start(Job::Admin(TopicJob::Survey { with_times: by == SortBy::LastWrite }));
+            } else {
+                effects.stop(Slot::Survey);
+            }
+        }
+        self.rearrange();
+    }
+
+    pub fn receive_survey(&mut self, survey: Result<Survey, Failure>) {
+        self.order.failure = survey.as_ref().err().cloned();
+        self.order.survey = survey.ok().or(self.order.survey.take());
+        self.rearrange();
+    }
+
+    pub fn switch_pin(&mut self, effects: &mut Effects) {
+        let Some(topic) = self.selected().map(|topic| topic.name.to_string()) else { return };
+        let is_pinned = !self.order.pinned.remove(&topic) && self.order.pinned.insert(topic.clone());
+        effects.requests.push(Request::Pin { topic, is_pinned });
+        self.rearrange();
+    }
+
+    pub fn receive_pins(&mut self, pins: BTreeSet<String>) {
+        self.order.pinned.extend(pins);
+        self.rearrange();
+    }
+
+    /// The cursor stays on its topic.
+    fn rearrange(&mut self) {
         self.refilter(self.selected().map(|topic| topic.name.clone()).as_deref());
     }
 
@@ -164,7 +210,7 @@ impl TopicList {
 
     pub fn clear_filter(&mut self) {
         (self.filter, self.is_filtering) = (Field::default(), false);
-        self.refilter(self.selected().map(|topic| topic.name.clone()).as_deref());
+        self.rearrange();
     }
 
     fn refilter(&mut self, keep_selected: Option<&str>) {
@@ -178,6 +224,10 @@ impl TopicList {
             Some(Err(_)) => Vec::new(),
         };
         shown.retain(|&index| shows_internal || !all[index].is_internal());
+        // Someone typing a name wants its best match first, unless they have asked for an order.
+        if filter.trim().is_empty() || is_glob(&filter) || self.order.label().is_some() {
+            self.order.sort(&mut shown, all);
+        }
         self.cursor.index = self.cursor.index.min(shown.len().saturating_sub(1));
         self.shown = shown;
         if let Some(name) = keep_selected.filter(|name| self.selected().is_none_or(|now| *now.name != **name))

@@ -2,7 +2,7 @@
 
 use ratatui::text::Span;
 
-use super::TopicList;
+use super::{SortBy, TopicList};
 use crate::engine::{FailureKind, TopicInfo};
 use crate::tui::keys::{self, Action};
 use crate::tui::theme::Theme;
@@ -17,7 +17,9 @@ impl TopicList {
         let theme = canvas.theme;
         let mut details = Vec::new();
         if self.is_listed() {
-            details.extend(self.failure.as_ref().map(|_| Span::styled("! stale", theme.warning)));
+            let failure = self.failure.as_ref().or(self.order.failure.as_ref());
+            details.extend(failure.map(|_| Span::styled("! stale", theme.warning)));
+            details.extend(self.order.label().map(|label| Span::styled(label, theme.accent)));
             details.push(Span::styled(text::grouped(self.shown.len() as i64), theme.muted));
             let marked = self.marked.len();
             details.extend((marked > 0).then(|| Span::styled(format!("{marked} marked"), theme.accent)));
@@ -69,7 +71,7 @@ keys::label(Action::Diagnose), keys::label(Action::SwitchCluster)
             _ => canvas.message(
                 "No topic to show",
                 theme.text,
-                "The cluster has none that you may see. To make one, run: ottla topic create NAME",
+                &format!("The cluster has none that you may see. {} creates one.", keys::label(Action::CreateTopic)),
             ),
         }
     }
@@ -80,13 +82,15 @@ keys::label(Action::Diagnose), keys::label(Action::SwitchCluster)
         // Names come first: as they grow, the sparkline goes, and then the rate.
         let longest = topics
             .iter()
-            .map(|topic| topic.name.len() + 2 * usize::from(self.marked.contains(&topic.name)))
+            .map(|topic| self.name(topic, canvas.theme).iter().map(Span::width).sum())
             .max()
             .unwrap_or(0);
         let count_width =
             topics.iter().map(|topic| self.count(topic, canvas.theme).width()).fold(5, usize::max);
         let room = canvas.width().saturating_sub(2 + longest + 1 + count_width.min(COUNT_WIDTH));
-        let rate_width = if room > RATE_WIDTH - 3 || canvas.width() >= 36 { RATE_WIDTH } else { 0 };
+        let is_sorted_by_last = !matches!(self.order.by, SortBy::Name | SortBy::Records);
+        let rate_width =
+            if is_sorted_by_last || room > RATE_WIDTH - 3 || canvas.width() >= 36 { RATE_WIDTH } else { 0 };
         let spark_width = Some(room.saturating_sub(RATE_WIDTH + 2).min(10)).filter(|width| *width >= 3);
         let table = Table::new(
             canvas,
@@ -112,16 +116,41 @@ keys::label(Action::Diagnose), keys::label(Action::SwitchCluster)
             let width = spark_width.unwrap_or(0);
             let padding = if history.is_empty() { " " } else { "▁" };
             let spark = sparkline(history, width).replace(' ', padding);
-            let name_style = if topic.is_internal() { theme.muted } else { theme.text };
-            let name = if self.marked.contains(&topic.name) {
-                Span::styled(format!("✓ {}", text::escape(&topic.name)), theme.accent)
-            } else {
-                Span::styled(text::escape(&topic.name), name_style)
-            };
-            let cells = [name, self.count(topic, theme), Span::styled(spark, spark_style), rate];
-            table.row(canvas, row, cells.map(|cell| vec![cell]));
+            let last = self.sort_figure(topic, canvas.clock.now).map_or(rate, Span::raw);
+            let figures = [self.count(topic, theme), Span::styled(spark, spark_style), last];
+            table.row(
+                canvas,
+                row,
+                [self.name(topic, theme)].into_iter().chain(figures.map(|cell| vec![cell])),
+            );
         }
         canvas.scrollbar(&visible, self.shown.len());
+    }
+
+    fn name<'a>(&self, topic: &'a TopicInfo, theme: &Theme) -> Vec<Span<'a>> {
+        let name = if self.marked.contains(&topic.name) {
+            Span::styled(format!("✓ {}", text::escape(&topic.name)), theme.accent)
+        } else {
+            Span::styled(
+                text::escape(&topic.name),
+                if topic.is_internal() { theme.muted } else { theme.text },
+            )
+        };
+        let pin = self.order.pinned.contains(&*topic.name).then(|| Span::styled("★ ", theme.warning));
+        pin.into_iter().chain([name]).collect()
+    }
+
+    /// What the list is sorted by takes the rate's place, if it has no column of its own.
+    fn sort_figure(&self, topic: &TopicInfo, now: i64) -> Option<String> {
+        match self.order.by {
+            SortBy::Partitions => Some(format!("{}p", topic.partitions.len())),
+            SortBy::LastWrite => Some(match self.order.figures(&topic.name).last_write {
+                Some(at) if now.saturating_sub(at) < 60_000 => "<1m".into(),
+                Some(at) => time::short_span(now.saturating_sub(at)),
+                None => "–".into(),
+            }),
+            SortBy::Name | SortBy::Records | SortBy::Rate => None,
+        }
     }
 
     /// The age of the last write. Seconds are not counted, so that a quiet screen stays still.
