@@ -25,7 +25,13 @@ fn open(bench: &Bench, data: Data) -> Screen {
 /// Types a query at a person's pace and presses Enter.
 fn search(bench: &Bench, data: Data, query: &str) -> Screen {
     let mut screen = open(bench, data);
-    screen.press(&format!("/{query}")).watch(Duration::from_millis(300));
+    screen.press(&format!("/{query}"));
+    // On a broker with the lag rows' groups, the explorer's first sweep of them would share the cores.
+    let mut used = 0.0;
+    while screen.cpu_seconds() - std::mem::replace(&mut used, screen.cpu_seconds()) > 0.02 {
+        screen.watch(Duration::from_millis(400));
+    }
+    screen.watch(Duration::from_millis(300));
     screen.press("\r");
     screen
 }
