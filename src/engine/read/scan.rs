@@ -16,8 +16,8 @@ use crate::kafka::Fetch;
 use crate::record::RecordRef;
 
 const MOST_WORKERS: usize = 4;
-/// Below this many offsets, a second connection costs more than it saves.
-const WORTH_SHARING: u64 = 20_000;
+/// Below this many offsets, a second connection costs more than it saves, even for large records.
+const WORTH_SHARING: u64 = 1_000;
 /// How often a waiting sink looks up.
 const GLANCE: Duration = Duration::from_millis(20);
 
