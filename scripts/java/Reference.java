@@ -21,7 +21,6 @@ import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -114,7 +113,9 @@ public final class Reference {
       case "delete_records" -> deleteRecords();
       case "commit" -> commit();
       case "committed" -> committed();
-      case "groups" -> admin.listGroups().all().get().stream().map(GroupListing::groupId).toList();
+      case "groups" -> groups();
+      case "coordinator" -> coordinator();
+      case "replicas" -> replicas();
       case "allow" -> allow();
       default -> throw new IllegalArgumentException("no such call: " + call);
     };
@@ -128,9 +129,32 @@ public final class Reference {
 
   private Object createTopic() throws Exception {
     int partitions = request.get("partitions").asInt();
-    var wanted = new NewTopic(topic, Optional.of(partitions), Optional.empty()).configs(settings());
-    admin.createTopics(List.of(wanted)).all().get();
+    Map<Integer, List<Integer>> placed = new HashMap<>();
+    for (JsonNode brokerIds : request.path("replicas")) {
+      placed.put(placed.size(), List.of(JSON.treeToValue(brokerIds, Integer[].class)));
+    }
+    var wanted = placed.isEmpty() ? new NewTopic(topic, Optional.of(partitions), Optional.empty()) : new NewTopic(topic, placed);
+    admin.createTopics(List.of(wanted.configs(settings()))).all().get();
     return awaitLeaders(partitions);
+  }
+
+  /** Kafka 3 lacks the call that replaces this one. */
+  @SuppressWarnings({"deprecation", "removal"})
+  private Object groups() throws Exception {
+    return admin.listConsumerGroups().all().get().stream().map(group -> group.groupId()).toList();
+  }
+
+  /** The broker that serves a group, which must have commits. */
+  private Object coordinator() throws Exception {
+    String group = request.get("group").asText();
+    return admin.describeConsumerGroups(List.of(group)).all().get().get(group).coordinator().id();
+  }
+
+  /** Each partition's leader, or -1, and how many replicas are in sync. */
+  private Object replicas() throws Exception {
+    return admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic).partitions().stream()
+        .map(info -> List.of(info.leader() == null ? -1 : info.leader().id(), info.isr().size()))
+        .toList();
   }
 
   private Object allow() throws Exception {
