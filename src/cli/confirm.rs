@@ -23,12 +23,17 @@ pub fn confirm_by_name(context: &Context, question: &str, name: &str) -> Result<
     ask(context, &format!("{question} Type {name} to go ahead:"), |answer| answer == name)
 }
 
+/// Whether there is anybody to ask.
+pub fn has_terminal() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
 fn ask(context: &Context, prompt: &str, agrees: impl Fn(&str) -> bool) -> Result<()> {
     if context.yes {
         return Ok(());
     }
     ensure!(
-        io::stdin().is_terminal() && io::stderr().is_terminal(),
+        has_terminal(),
         "nothing was changed: with no terminal to ask on, give --yes to go ahead or --dry-run to only look"
     );
     write!(io::stderr(), "{} ", text::escape(prompt))?;

@@ -36,21 +36,31 @@ pub enum Align {
 pub struct Console {
     pub is_terminal: bool,
     has_colour: bool,
+    streams: bool,
 }
 
 impl Console {
+    /// If the reader leaves, the rest of the output is dropped. So `| head` can neither stop a change
+    /// halfway nor turn a failure into success.
     pub fn new() -> Self {
         let is_terminal = io::stdout().is_terminal();
         let declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
             || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-        Self { is_terminal, has_colour: is_terminal && !declined }
+        Self { is_terminal, has_colour: is_terminal && !declined, streams: false }
+    }
+
+    /// If the reader leaves, a write fails with an error that [`is_closed_pipe`].
+    pub fn streaming() -> Self {
+        Self { streams: true, ..Self::new() }
     }
 
     /// Prints bytes that the caller has made safe.
-    #[expect(clippy::unused_self, reason = "commands print only through their console")]
     pub fn write(self, bytes: &[u8]) -> Result<()> {
         let mut stdout = io::stdout().lock();
-        stdout.write_all(bytes).and_then(|()| stdout.flush()).context("cannot write the output")
+        match stdout.write_all(bytes).and_then(|()| stdout.flush()).context("cannot write the output") {
+            Err(error) if is_closed_pipe(&error) && !self.streams => Ok(()),
+            written => written,
+        }
     }
 
     pub fn line(self, line: impl Display) -> Result<()> {

@@ -39,7 +39,7 @@ enum Edge {
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     let Context { engine, cancel, .. } = context;
-    let writer = (!context.dry_run).then(|| engine.writer()).transpose()?;
+    let writer = context.writer()?;
     let application = &engine.connection().application;
     let topics = if args.topics.is_empty() { &application.topics } else { &args.topics };
     ensure!(!topics.is_empty(), "name a topic, or give a properties file that has topic=NAME");
@@ -63,7 +63,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         confirm(context, &format!("Join group {group}?"))?;
     }
 
-    let (printer, pipe) = (Printer::new(context, layout, &decoder), Pipe::watch(cancel));
+    let (printer, pipe) = (Printer::new(None, context, layout, &decoder), Pipe::watch(cancel));
     printer.begin()?;
     notice(format_args!("Joining group {group} for {}.", names(&joining).join(", ")));
     report_outages(engine);

@@ -1,37 +1,26 @@
 //! `ottla copy`: shows what would be copied, copies it byte for byte, and accounts for it.
 
-use std::io::{self, IsTerminal};
-use std::time::Duration;
-
 use anyhow::Result;
+use clap::{Arg, ArgAction};
 use serde_json::json;
 
-use super::confirm::confirm;
+use super::confirm::{confirm, has_terminal};
 use super::console::{Align, notice};
-use super::read::{Meter, POSITIONS, span};
-use super::{Context, Exit, parse_query};
+use super::read::Meter;
+use super::selection::Selection;
+use super::{Context, Exit, Opened};
 use crate::config::store::Store;
 use crate::engine::copy::{CopyOptions, CopyReport, Count, Fate, Run};
-use crate::engine::{Chosen, Control, Edge, Engine, Partitioner, Source, Stamping};
+use crate::engine::{Chosen, Control, Engine, Partitioner, Stamping};
 
 #[derive(clap::Args)]
-#[command(after_help = POSITIONS)]
+#[command(mut_args = single_source)]
 pub struct Args {
-    /// The topic to read, or a glob
-    #[arg(value_name = "FROM")]
-    source: String,
+    #[command(flatten)]
+    selection: Selection,
     /// The topic to write, which must exist
     #[arg(value_name = "TO")]
     destination: String,
-    /// Only records that match
-    #[arg(short, long)]
-    query: Option<String>,
-    /// Start here
-    #[arg(long, value_name = "POS", allow_hyphen_values = true)]
-    from: Option<String>,
-    /// Stop before here
-    #[arg(long, value_name = "POS", allow_hyphen_values = true)]
-    to: Option<String>,
     /// The saved cluster that TO is on
     #[arg(long, value_name = "NAME")]
     to_cluster: Option<String>,
@@ -49,30 +38,34 @@ pub struct Args {
     raw: bool,
 }
 
-/// `read_only` and `timeout` are the flags, which also hold for the second cluster.
-pub fn run(args: &Args, context: &Context, read_only: bool, timeout: Option<Duration>) -> Result<Exit> {
-    let Context { engine, cancel, console, clock, .. } = context;
-    let query = parse_query(args.query.as_deref(), clock)?;
-    let (from, to) = span(args.from.as_deref(), args.to.as_deref(), clock)?;
+/// TO follows the topics to read, so they must be one argument.
+fn single_source(arg: Arg) -> Arg {
+    if arg.get_id() != "topics" {
+        return arg;
+    }
+    arg.action(ArgAction::Set).num_args(1).value_name("FROM").help("The topic to read, or a glob")
+}
+
+pub fn run(args: &Args, context: &Context, opened: &Opened) -> Result<Exit> {
+    let Context { engine, console, clock, .. } = context;
+    let source = args.selection.source(engine.decoder(), clock)?;
     let destination = match &args.to_cluster {
-        Some(name) => Engine::saved(&Store::from_environment(), name, read_only, timeout)
+        Some(name) => Engine::saved(&Store::from_environment(), name, opened.read_only, opened.timeout)
             .inspect(|other| other.connection().notices.iter().for_each(notice))?,
         None => engine.clone(),
     };
     if !context.dry_run {
         destination.writer()?;
     }
-    let nothing = if query.is_empty() { Exit::Done } else { Exit::Negative };
-    let source =
-        Source { topics: vec![args.source.clone()], query, decoder: engine.decoder(), ..Source::default() };
-    let chosen = Chosen::Planned(engine.plan(&source, &Edge::At(from), &Edge::At(to), cancel)?.into());
+    let nothing = if source.query.is_empty() { Exit::Done } else { Exit::Negative };
+    let chosen = Chosen::Planned(args.selection.plan(&source, context)?.into());
     let options = CopyOptions {
         keep_partition: args.keep_partition,
         partitioner: args.partitioner,
         stamping: args.timestamp.unwrap_or_default(),
         raw: args.raw,
     };
-    let asks = !context.yes && io::stdin().is_terminal() && io::stderr().is_terminal();
+    let asks = !context.yes && has_terminal();
     let count = if asks || context.dry_run { Count::Exact } else { Count::IfCheap };
     let plan = metered(context, |control| {
         engine.plan_copy(chosen, destination, &args.destination, options, count, control)
@@ -92,13 +85,12 @@ pub fn run(args: &Args, context: &Context, read_only: bool, timeout: Option<Dura
         notice(format_args!("Copying {}.", plan.summary()));
     }
     let report = metered(context, |control| plan.run(control))?;
-    let printed = print(&report, &args.destination, context);
+    print(&report, &args.destination, context)?;
     if report.stopped.is_some() {
-        // A closed pipe must not turn this into success.
         notice(report.summary());
         return Ok(Exit::Incomplete);
     }
-    printed.map(|()| if report.sent.sent == 0 { nothing } else { Exit::Done })
+    Ok(if report.sent.sent == 0 { nothing } else { Exit::Done })
 }
 
 fn metered<R>(context: &Context, work: impl FnOnce(&Control) -> R) -> R {

@@ -1,13 +1,12 @@
 //! `ottla schema`: what the registry holds.
 
 use anyhow::{Context as _, Result, anyhow};
-use globset::Glob;
 use serde::Serialize;
 
 use super::console::notice;
+use super::selection::name_filter;
 use super::{Context, Exit};
 use crate::codec::{Framing, MessageChoice, SchemaId};
-use crate::engine::is_glob;
 use crate::registry::{Document, Reference, Registry, Usage};
 use crate::text::counted;
 
@@ -24,10 +23,10 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Show {
-    /// Such as orders-value
+    /// The subject, such as orders-value
     #[arg(required_unless_present = "id")]
     subject: Option<String>,
-    /// [default: the latest]
+    /// Its version [default: the latest]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(i32).range(1..))]
     version: Option<i32>,
     /// The schema with this number or GUID, in place of a subject
@@ -71,11 +70,9 @@ pub fn run(command: &Command, context: &Context) -> Result<Exit> {
 }
 
 fn list(pattern: &str, context: &Context) -> Result<()> {
-    let glob = is_glob(pattern).then(|| Glob::new(pattern).map(|glob| glob.compile_matcher())).transpose()?;
+    let is_wanted = name_filter(pattern)?;
     let mut subjects = registry(context)?.catalog().subjects()?;
-    subjects.retain(|subject| {
-        glob.as_ref().map_or_else(|| subject.contains(pattern), |glob| glob.is_match(subject))
-    });
+    subjects.retain(|subject| is_wanted(subject));
     if context.wants_json() {
         return context.console.json(subjects.iter().map(|subject| serde_json::json!({"subject": subject})));
     } else if subjects.is_empty() {

@@ -1,10 +1,10 @@
 //! `ottla topics`: the cluster's topics and their sizes.
 
 use anyhow::Result;
-use globset::Glob;
 use serde::Serialize;
 
 use super::console::{Align, notice};
+use super::selection::name_filter;
 use super::{Context, Exit};
 use crate::engine::{Bounds, Failure, PerPartition, TopicInfo};
 use crate::record::Partition;
@@ -33,17 +33,10 @@ struct Row<'a> {
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     let pattern = args.pattern.as_deref().unwrap_or_default();
-    let glob = pattern.contains(['*', '?', '[', '{']).then(|| Glob::new(pattern)).transpose()?;
-    let glob = glob.map(|glob| glob.compile_matcher());
+    let is_wanted = name_filter(pattern)?;
+    let shows_internal = args.all || pattern.starts_with('_');
     let mut topics = context.engine.topics(&context.cancel)?;
-    topics.retain(|topic| {
-        let name = &*topic.name;
-        let matches = match &glob {
-            Some(glob) => glob.is_match(name),
-            None => name.to_lowercase().contains(&pattern.to_lowercase()),
-        };
-        matches && (args.all || !topic.is_internal() || pattern.starts_with('_'))
-    });
+    topics.retain(|topic| is_wanted(&topic.name) && (shows_internal || !topic.is_internal()));
     if topics.is_empty() && pattern.is_empty() {
         notice("No topics.");
         return Ok(Exit::Done);

@@ -16,6 +16,7 @@ mod send;
 mod send_bulk;
 mod send_jsonl;
 mod send_lines;
+mod shell;
 mod stats;
 mod topics;
 

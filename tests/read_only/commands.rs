@@ -22,6 +22,8 @@ const HARMLESS: &[&str] = &[
     "cluster remove",
     "cluster show",
     "cluster use",
+    "completions",
+    "man",
 ];
 
 /// The others, each with arguments that would change the scene.

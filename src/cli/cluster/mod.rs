@@ -38,7 +38,7 @@ pub struct Args {
     /// The Schema Registry
     #[arg(long, global = true, value_name = "URL")]
     registry: Option<String>,
-    /// Use the built-in demo cluster
+    /// Use the built-in demo cluster, which is new for each run
     #[arg(long, global = true)]
     demo: bool,
     /// Refuse every write

@@ -20,17 +20,24 @@ pub enum Command {
     List,
     /// Show a saved cluster, with its secrets masked
     Show {
-        /// [default: the default cluster]
+        /// The saved cluster [default: the default one]
         name: Option<String>,
     },
     /// Forget a saved cluster
-    Remove { name: String },
+    Remove {
+        /// The saved cluster
+        name: String,
+    },
     /// Make a saved cluster the default
-    Use { name: String },
+    Use {
+        /// The saved cluster
+        name: String,
+    },
 }
 
 #[derive(clap::Args)]
 pub struct Add {
+    /// The name for -c
     name: String,
     /// Marks it in the explorer: green, yellow, orange, red, magenta, blue or cyan
     #[arg(long, alias = "color")]

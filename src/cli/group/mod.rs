@@ -2,15 +2,12 @@
 
 mod print;
 
-use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
-
 use anyhow::{Context as _, Result, bail};
 use clap::builder::NonEmptyStringValueParser;
 
 use super::confirm::confirm;
 use super::console::notice;
-use super::read::parse_partitions;
+use super::selection::Partitions;
 use super::{Context, Exit};
 use crate::config::store::Store;
 use crate::engine::offsets::{Change, OffsetPlan, Refusal, Target};
@@ -53,9 +50,8 @@ pub struct Reset {
     /// A topic, or a glob over the group's topics (repeats) [default: all of the group's]
     #[arg(short, long = "topic", value_name = "TOPIC")]
     topics: Vec<String>,
-    /// Only these partitions, such as 0,2-4
-    #[arg(short, long = "partition", value_name = "LIST", value_delimiter = ',', value_parser = parse_partitions)]
-    partitions: Vec<RangeInclusive<i32>>,
+    #[command(flatten)]
+    partitions: Partitions,
     /// start, end, an offset or a time, such as -15m
     #[arg(long, value_name = "POS", allow_hyphen_values = true, required_unless_present = "by")]
     to: Option<String>,
@@ -71,17 +67,13 @@ pub fn run(command: Command, context: &Context) -> Result<Exit> {
                 Some(shift) => Target::By(shift),
                 None => Target::To(Point::parse(&to.unwrap_or_default(), &context.clock).context("--to")?),
             };
-            let partitions: BTreeSet<_> = partitions.into_iter().flatten().collect();
-            (
-                subject,
-                Change::Reset { topics, partitions: (!partitions.is_empty()).then_some(partitions), target },
-            )
+            (subject, Change::Reset { topics, partitions: partitions.chosen(), target })
         }
         Command::Skip { subject, record } => (subject, Change::Skip(record)),
         Command::Undo(subject) => (subject, Change::Undo),
         Command::Delete(subject) => (subject, Change::Delete),
     };
-    let writer = (!context.dry_run).then(|| context.engine.writer()).transpose()?;
+    let writer = context.writer()?;
     let store = Store::from_environment();
     loop {
         let plan = context.engine.plan_offsets(&subject.group, &change, &store, &context.cancel)?;

@@ -81,7 +81,6 @@ pub fn outcome(context: &Context, plan: &OffsetPlan, outcome: &Outcome) -> Resul
     let mut problems: Vec<_> = outcome.failure.iter().map(ToString::to_string).collect();
     let problem = |row: &Applied| Some(format!("{}: {}", row.partition, row.failure.as_ref()?));
     problems.extend(outcome.partitions.iter().filter_map(problem));
-    // These come first, since a closed stdout ends the command.
     for problem in &problems {
         notice(format_args!("error: {problem}"));
     }

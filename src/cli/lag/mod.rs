@@ -1,18 +1,18 @@
 //! `ottla lag`: how far behind consumer groups are.
 
 mod check;
+mod pass;
 mod print;
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
 
 use self::check::{Check, Findings};
+use self::pass::Pass;
 use super::console::notice;
 use super::{Context, Exit};
-use crate::engine::lag::{GroupLag, GroupList, Sampler, Times};
-use crate::engine::{Failure, FailureKind};
+use crate::engine::lag::{GroupList, Sampler};
 use crate::{text, time};
 
 /// Between samples. A cluster that takes longer than this to answer gets as long a rest.
@@ -44,16 +44,19 @@ pub struct Args {
     no_time: bool,
 }
 
-/// One sample of every group.
-struct Pass {
-    groups: Vec<Arc<GroupLag>>,
-    notes: Vec<String>,
-    /// What makes the answer incomplete.
-    problems: Vec<String>,
+impl Args {
+    fn is_check(&self) -> bool {
+        self.check || self.max_lag.is_some() || self.max_time.is_some()
+    }
+
+    /// A check ends by itself, and its verdict matters whether or not the frames are read.
+    pub fn streams(&self) -> bool {
+        self.watch && !self.is_check()
+    }
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let is_check = args.check || args.max_lag.is_some() || args.max_time.is_some();
+    let is_check = args.is_check();
     let mut check = is_check.then(|| Check::new(args.max_lag, args.max_time));
     let mut sampler = Sampler::new(context.engine.clone());
     let mut list = if args.groups.is_empty() {
@@ -129,51 +132,6 @@ fn conclude(mut findings: Findings, is_timed: bool) -> Exit {
         (false, _) => Exit::Incomplete,
         (true, false) => Exit::Negative,
         (true, true) => Exit::Done,
-    }
-}
-
-impl Pass {
-    fn is_denied_times(&self) -> bool {
-        let rows = self.groups.iter().flat_map(|group| &group.partitions);
-        rows.filter_map(|row| row.time_failure.as_ref()).any(|why| why.kind == FailureKind::Denied)
-    }
-
-    fn take(
-        args: &Args,
-        context: &Context,
-        sampler: &mut Sampler,
-        list: &GroupList,
-    ) -> Result<Self, Failure> {
-        let mut problems: Vec<_> =
-            list.failure.iter().map(|why| format!("some groups are missing: {why}")).collect();
-        let times = if args.no_time { Times::Never } else { Times::Read };
-        let (mut groups, mut notes) = (Vec::new(), Vec::new());
-        for batch in list.names.iter().cloned().collect::<Vec<_>>().chunks(Sampler::BATCH) {
-            groups.extend(sampler.sample(batch, times, &context.cancel)?);
-        }
-        groups.sort_by_key(|group| group.summary.rank());
-        for group in &groups {
-            match group.first_failure() {
-                // A listed group that is missing has just been deleted.
-                Some(_) if group.is_missing() && args.groups.is_empty() => {}
-                Some(missing) if group.is_missing() => problems.push(missing.to_string()),
-                failure => problems.extend(failure.map(|failure| format!("group {}: {failure}", group.name))),
-            }
-        }
-        groups.retain(|group| !group.is_missing());
-        for group in &groups {
-            if group.summary.expired > 0 {
-                let expired = text::counted(group.summary.expired, "offset");
-                notes.push(format!("group {}: retention removed {expired} unread", group.name));
-            }
-            if let Some(failure) = group.partitions.iter().find_map(|row| row.time_failure.as_ref()) {
-                // Monitoring accounts are often allowed to see offsets and not records.
-                let list = if failure.kind == FailureKind::Denied { &mut notes } else { &mut problems };
-                let lack = if group.summary.estimated { "time lag is estimated" } else { "no time lag" };
-                list.push(format!("group {}: {lack}: {failure}", group.name));
-            }
-        }
-        Ok(Self { groups, notes, problems })
     }
 }
 

@@ -12,6 +12,7 @@ use crate::engine::lag::{GroupLag, PartitionLag};
 use crate::{text, time};
 
 const CLEAR_SCREEN: &[u8] = b"\x1b[H\x1b[J";
+const UNKNOWN: &str = "-";
 
 #[derive(Serialize)]
 struct GroupRow<'a> {
@@ -147,8 +148,6 @@ fn print_partitions(console: Console, groups: &[Arc<GroupLag>]) -> Result<()> {
     }
     Ok(())
 }
-
-const UNKNOWN: &str = "-";
 
 fn count(count: Option<i64>) -> String {
     count.map_or_else(|| UNKNOWN.to_owned(), text::grouped)

@@ -1,48 +1,28 @@
 //! The options of `ottla read`, and what they mean together.
 
-use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::printing::Printing;
-use crate::cli::{Context, Output, parse_query};
+use crate::cli::selection::{Partitions, Selection};
+use crate::cli::{Context, Output};
 use crate::engine::render::Layout;
 use crate::engine::{Direction, Isolation, Source};
-use crate::time::{Clock, Point};
 
 /// How many records `--follow` starts with.
 const FOLLOW_CONTEXT: usize = 10;
-/// Far above any real topic's, so that a slip in a range cannot fill the memory.
-const MAX_PARTITION: i32 = 1_000_000;
-
-pub const POSITIONS: &str = "\
-POS is start, end, an offset (in each partition), a time ago (15m, -2h) or a time (09:00,
-\"2027-01-02 09:00\", 2027-01-02T09:00Z, @EPOCH_MS). A time with no zone is local.";
 
 #[derive(clap::Args)]
-#[command(after_help = POSITIONS)]
 pub struct Args {
-    /// Names, or globs such as 'orders.*'
-    #[arg(required = true, value_name = "TOPIC")]
-    topics: Vec<String>,
-    /// Only records that match
-    #[arg(short, long)]
-    query: Option<String>,
+    #[command(flatten)]
+    pub selection: Selection,
     /// The newest N matches, printed oldest first
     #[arg(long, value_name = "N")]
     last: Option<usize>,
-    /// Start here
-    #[arg(long, value_name = "POS", allow_hyphen_values = true)]
-    from: Option<String>,
-    /// Stop before here
-    #[arg(long, value_name = "POS", allow_hyphen_values = true)]
-    to: Option<String>,
-    /// Only these partitions, such as 0,2-4
-    #[arg(short, long = "partition", value_name = "LIST", value_delimiter = ',', value_parser = parse_partitions)]
-    partitions: Vec<RangeInclusive<i32>>,
-    /// Merge partitions by time
+    #[command(flatten)]
+    partitions: Partitions,
+    /// Merge partitions by time, with the oldest or the newest first
     #[arg(long, value_name = "FIRST")]
     sort: Option<Sort>,
     /// Stop after N matches
@@ -79,26 +59,13 @@ pub enum Pass {
     Last(usize),
 }
 
-pub fn parse_partitions(text: &str) -> Result<RangeInclusive<i32>> {
-    let (first, last) = text.split_once('-').unwrap_or((text, text));
-    let [Ok(first), Ok(last)] = [first, last].map(|number| number.trim().parse()) else {
-        bail!("expected numbers and ranges, such as 0,2-4")
-    };
-    ensure!(first <= last, "a range runs upward, such as 2-4");
-    ensure!(last <= MAX_PARTITION, "no topic has that many partitions");
-    Ok(first..=last)
-}
-
 impl Args {
     pub fn source(&self, context: &Context) -> Result<Source> {
-        let partitions: BTreeSet<i32> = self.partitions.iter().cloned().flatten().collect();
+        let decoder = self.printing.decoder(context, &self.selection.topics)?;
         Ok(Source {
-            topics: self.topics.clone(),
-            query: parse_query(self.query.as_deref(), &context.clock)?,
-            decoder: self.printing.decoder(context, &self.topics)?,
-            partitions: (!partitions.is_empty()).then_some(partitions),
+            partitions: self.partitions.chosen(),
             isolation: if self.uncommitted { Isolation::Uncommitted } else { Isolation::Committed },
-            key_home: None,
+            ..self.selection.source(decoder, &context.clock)?
         })
     }
 
@@ -113,7 +80,7 @@ impl Args {
             "--last and --limit each say how many records to print; choose one"
         );
         let limit = self.limit.unwrap_or(usize::MAX);
-        let last = self.last.or((self.follow && self.from.is_none()).then_some(FOLLOW_CONTEXT));
+        let last = self.last.or((self.follow && self.selection.from.is_none()).then_some(FOLLOW_CONTEXT));
         Ok(match (self.sort, last) {
             _ if self.count => (Pass::Count, limit),
             (Some(Sort::Newest), _) => (Pass::Sorted(Direction::Newest), last.unwrap_or(limit)),
@@ -124,21 +91,6 @@ impl Args {
     }
 
     pub fn layout(&self, output: Output) -> Result<Layout> {
-        self.printing.layout(output, self.query.is_some())
+        self.printing.layout(output, self.selection.query.is_some())
     }
-
-    pub fn span(&self, context: &Context) -> Result<(Point, Point)> {
-        span(self.from.as_deref(), self.to.as_deref(), &context.clock)
-    }
-}
-
-/// `--from` and `--to`.
-pub fn span(from: Option<&str>, to: Option<&str>, clock: &Clock) -> Result<(Point, Point)> {
-    let point = |text: Option<&str>, default| text.map_or(Ok(default), |text| Point::parse(text, clock));
-    let from = point(from, Point::Start).context("--from")?;
-    let to = point(to, Point::End).context("--to")?;
-    if let (Point::Offset(from), Point::Offset(to)) | (Point::Time(from), Point::Time(to)) = (from, to) {
-        ensure!(from <= to, "--from is later than --to");
-    }
-    Ok((from, to))
 }

@@ -10,12 +10,13 @@ use crate::cli::{Context, Exit};
 use crate::engine::{ExportFile, FailureKind};
 use crate::text::{counted, size};
 
-/// `read` fills the file, and returns how it went and the number of records.
-pub fn export(
-    path: &Path,
+/// `read` prints to the file, if one is named, and returns how it went and the number of records.
+pub fn deliver(
+    path: Option<&Path>,
     context: &Context,
-    read: impl FnOnce(&ExportFile) -> Result<(Exit, u64)>,
+    read: impl FnOnce(Option<&ExportFile>) -> Result<(Exit, u64)>,
 ) -> Result<Exit> {
+    let Some(path) = path else { return Ok(read(None)?.0) };
     let file = match ExportFile::create(path, context.yes) {
         Err(exists) if exists.kind == FailureKind::Exists => {
             notice(format_args!("{exists}."));
@@ -26,7 +27,7 @@ pub fn export(
         }
         created => created?,
     };
-    let (exit, records) = read(&file)?;
+    let (exit, records) = read(Some(&file))?;
     let (records, path) = (counted(records as i64, "record"), path.display());
     notice(match exit {
         Exit::Incomplete => "No file was written.".into(),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::cli::Context;
 use crate::cli::console::notice;
@@ -15,8 +16,8 @@ use crate::registry::SchemaFile;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Decoding")]
 pub struct Formats {
-    /// Read values as text, json, hex, int32, int64, double, uuid, avro, protobuf or msgpack [default: detect]
-    #[arg(long, value_name = "FORMAT")]
+    /// Read values in this format [default: detect]
+    #[arg(long, value_name = "FORMAT", value_parser = format_names(), ignore_case = true)]
     value_format: Option<Format>,
     /// Read values by this .avsc, .proto or descriptor set
     #[arg(long, value_name = "FILE", conflicts_with = "value_format")]
@@ -25,7 +26,8 @@ pub struct Formats {
     #[arg(long, value_name = "NAME", requires = "value_schema")]
     value_message: Option<String>,
     /// As --value-format, for keys
-    #[arg(long, value_name = "FORMAT")]
+    #[arg(long, value_name = "FORMAT", value_parser = format_names(), ignore_case = true)]
+    #[arg(hide_possible_values = true)]
     key_format: Option<Format>,
     /// As --value-schema, for keys
     #[arg(long, value_name = "FILE", conflicts_with = "key_format")]
@@ -36,6 +38,11 @@ pub struct Formats {
     /// Look here for what a .proto imports, before its own folder (repeats)
     #[arg(short = 'I', long = "proto-path", value_name = "FOLDER")]
     includes: Vec<PathBuf>,
+}
+
+/// Known to the parser, the names reach help and completion.
+fn format_names() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::ALL.map(Format::name)).try_map(|name| name.parse::<Format>())
 }
 
 impl Formats {

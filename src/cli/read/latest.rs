@@ -1,14 +1,13 @@
 //! `ottla latest`: prints the last record of each key, as `read` prints.
 
-use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Printing, Read, file, parse_partitions};
+use super::{Printing, Read, file};
 use crate::cli::console::notice;
-use crate::cli::{Context, Exit, parse_query};
+use crate::cli::selection::{Partitions, parse_query};
+use crate::cli::{Context, Exit};
 use crate::engine::latest::{DEFAULT_MEBIBYTES, Latest, Row};
 use crate::engine::{Ending, ExportFile, Isolation, Source};
 
@@ -17,13 +16,13 @@ const PIECE_BYTES: usize = 128 << 10;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// The topic to read whole
     topic: String,
     /// Only keys whose last record matches
     #[arg(short, long)]
     query: Option<String>,
-    /// Only these partitions, such as 0,2-4
-    #[arg(short, long = "partition", value_name = "LIST", value_delimiter = ',', value_parser = parse_partitions)]
-    partitions: Vec<RangeInclusive<i32>>,
+    #[command(flatten)]
+    partitions: Partitions,
     /// Print only the first N keys
     #[arg(short = 'n', long, value_name = "N")]
     limit: Option<usize>,
@@ -44,20 +43,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
-    match &args.file {
-        Some(path) => file::export(path, context, |file| print(args, context, Some(file))),
-        None => Ok(print(args, context, None)?.0),
-    }
+    file::deliver(args.file.as_deref(), context, |file| print(args, context, file))
 }
 
 /// Also returns the number of keys printed.
 fn print(args: &Args, context: &Context, file: Option<&ExportFile>) -> Result<(Exit, u64)> {
     let topics = vec![args.topic.clone()];
-    let partitions: BTreeSet<i32> = args.partitions.iter().cloned().flatten().collect();
     let source = Source {
         query: parse_query(args.query.as_deref(), &context.clock)?,
         decoder: args.printing.decoder(context, &topics)?,
-        partitions: (!partitions.is_empty()).then_some(partitions),
+        partitions: args.partitions.chosen(),
         isolation: if args.uncommitted { Isolation::Uncommitted } else { Isolation::Committed },
         topics,
         key_home: None,

@@ -3,56 +3,50 @@
 mod args;
 mod columns;
 mod file;
+mod follow;
 mod formats;
 pub mod latest;
 mod meter;
 mod pipe;
 mod printer;
 mod printing;
+mod report;
 pub mod stats;
 
-use std::collections::BTreeSet;
 use std::io;
 use std::ops::ControlFlow;
 
 use anyhow::Result;
 use parking_lot::Mutex;
 
+pub use self::args::Args;
 use self::args::Pass;
-pub use self::args::{Args, POSITIONS, parse_partitions, span};
+pub use self::follow::report_outages;
 pub use self::meter::Meter;
-pub(super) use self::pipe::Pipe;
-pub(super) use self::printer::{Printer, report_outages};
+pub use self::pipe::Pipe;
+pub use self::printer::Printer;
 pub use self::printing::Printing;
 use super::console::notice;
 use super::{Context, Exit};
 use crate::engine::render::Layout;
 use crate::engine::{
-    Control, Coverage, Cursors, Direction, Edge, Ending, ExportFile, FailureKind, Live, PageSize, Plan,
-    Progress, Source, Step,
+    Control, Coverage, Direction, Edge, Ending, ExportFile, PageSize, Plan, Progress, Source, Step,
 };
 use crate::record::Record;
-use crate::registry::Registry;
-use crate::text::{counted, grouped};
-use crate::time::Point;
+use crate::text::counted;
 
 /// `--last` holds this much while it reads backward. Beyond that it reads the records again.
 const LAST_HELD_BYTES: usize = 32 << 20;
-/// More gaps than this are only counted.
-const GAPS_NAMED: usize = 20;
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
-    match &args.file {
-        Some(path) => file::export(path, context, |file| print(args, context, Some(file))),
-        None => Ok(print(args, context, None)?.0),
-    }
+    file::deliver(args.file.as_deref(), context, |file| print(args, context, file))
 }
 
 /// Also returns the number of matches.
 fn print(args: &Args, context: &Context, file: Option<&ExportFile>) -> Result<(Exit, u64)> {
     let (source, layout) = (args.source(context)?, args.layout(context.output)?);
-    let ((pass, limit), (from, to)) = (args.pass()?, args.span(context)?);
-    let plan = context.engine.plan(&source, &Edge::At(from), &Edge::At(to), &context.cancel)?;
+    let ((pass, limit), (from, _)) = (args.pass()?, args.selection.span(&context.clock)?);
+    let plan = args.selection.plan(&source, context)?;
     let ends = plan.ends();
     let mut read = Read::new(context, source, &plan, layout, file, limit);
     if pass != Pass::Count {
@@ -104,27 +98,9 @@ impl<'a> Read<'a> {
                 counted(plan.held_back as i64, "offset")
             ));
         }
-        let (printer, pipe) = match file {
-            Some(_) => (Printer::to(file, context, layout, &source.decoder), Pipe::default()),
-            None => (Printer::new(context, layout, &source.decoder), Pipe::watch(&context.cancel)),
-        };
+        let printer = Printer::new(file, context, layout, &source.decoder);
+        let pipe = if file.is_some() { Pipe::default() } else { Pipe::watch(&context.cancel) };
         Self { context, source, printer, pipe, limit, matches: 0, gaps: 0 }
-    }
-
-    /// Gives the last notices.
-    fn finish(&self, is_complete: bool) -> Exit {
-        self.printer.report_problems();
-        let registry_failure = self.context.engine.registry().and_then(Registry::last_failure);
-        if let Some(failure) = &registry_failure {
-            notice(format_args!("Incomplete: {failure}"));
-        }
-        if !is_complete || self.gaps > 0 || registry_failure.is_some() {
-            Exit::Incomplete
-        } else if self.matches == 0 && !self.source.query.is_empty() {
-            Exit::Negative
-        } else {
-            Exit::Done
-        }
     }
 
     fn left(&self) -> usize {
@@ -220,93 +196,6 @@ impl<'a> Read<'a> {
         let again = self.sorted(plan, Direction::Oldest, wanted)?;
         coverage.gaps.extend(again.gaps);
         Ok(Coverage { ending: again.ending, ..coverage })
-    }
-
-    fn follow(&mut self, ends: Cursors, from: Point) -> Result<()> {
-        let Context { engine, cancel, .. } = self.context;
-        report_outages(engine);
-        let (mut printed, mut seen, mut left) = (Ok(()), 0, self.left());
-        let mut readable: BTreeSet<_> = ends.keys().cloned().collect();
-        let mut registry = engine.registry();
-        engine.tail(&self.source, ends, cancel, |live| {
-            if let Some(failure) = registry.and_then(Registry::last_failure) {
-                notice(format_args!("Some records are not decoded: {failure}"));
-                registry = None;
-            }
-            match live {
-                Live::Records { mut records, scanned, .. } => {
-                    // `--from` may lie beyond what the topic held at the start.
-                    records.retain(|record| match from {
-                        Point::Offset(first) => record.offset >= first,
-                        Point::Time(first) => record.timestamp.is_some_and(|time| time >= first),
-                        Point::Start | Point::End => true,
-                    });
-                    records.truncate(left);
-                    left -= records.len();
-                    seen += scanned;
-                    self.matches += records.len() as u64;
-                    printed = self.printer.print(&records);
-                }
-                Live::Gap(gap) => {
-                    self.gaps += 1;
-                    notice(format_args!("Not read: {gap}"));
-                    // An outage passes, but with Read denied everywhere there is nothing to wait for.
-                    if gap.failure.kind == FailureKind::Denied
-                        && readable.remove(&gap.partition)
-                        && readable.is_empty()
-                    {
-                        return ControlFlow::Break(());
-                    }
-                }
-            }
-            go_on_if(printed.is_ok() && left > 0)
-        })?;
-        printed?;
-        if left == 0 {
-            return Ok(());
-        }
-        self.pipe.check()?;
-        notice(format_args!(
-            "Stopped following after {}; {} printed in all.",
-            counted(seen as i64, "new record"),
-            grouped(self.matches as i64)
-        ));
-        Ok(())
-    }
-
-    /// Says what a read left out, and returns whether it answered the whole question.
-    fn report(&self, coverage: &Coverage) -> bool {
-        let Coverage { ending, progress, gaps } = coverage;
-        for gap in gaps.iter().take(GAPS_NAMED) {
-            notice(format_args!("Not read: {gap}"));
-        }
-        if gaps.len() > GAPS_NAMED {
-            notice(format_args!("Not read: {}.", counted((gaps.len() - GAPS_NAMED) as i64, "more range")));
-        }
-        if progress.undecoded > 0 {
-            let undecoded = counted(progress.undecoded as i64, "record");
-            notice(format_args!("Searched only as raw bytes: {undecoded} that did not decode."));
-        }
-        let scanned = counted(progress.scanned as i64, "record");
-        let verdict = match ending {
-            Ending::Cancelled => "Interrupted",
-            Ending::Complete | Ending::Limited if gaps.is_empty() && progress.unresolved == 0 => {
-                if self.matches == 0 && !self.source.query.is_empty() {
-                    notice(format_args!("No match in {scanned}."));
-                }
-                return true;
-            }
-            // Every offset was read, and the registry's failure is told at the end.
-            _ if gaps.is_empty() => return false,
-            _ => "Incomplete",
-        };
-        notice(format_args!(
-            "{verdict}: covered {} of {}, with {} in {scanned}.",
-            grouped(progress.covered as i64),
-            counted(progress.total as i64, "offset"),
-            counted(self.matches as i64, "match"),
-        ));
-        false
     }
 }
 

@@ -8,8 +8,8 @@ use super::meter::Meter;
 use crate::cli::Context;
 use crate::cli::console::{Console, notice};
 use crate::codec::Decoder;
+use crate::engine::ExportFile;
 use crate::engine::render::{Dialect, Layout, Renderer, Table};
-use crate::engine::{Engine, ExportFile, Link};
 use crate::record::{Record, RecordRef};
 use crate::text::counted;
 
@@ -26,11 +26,7 @@ pub struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(context: &Context, layout: Layout, decoder: &Decoder) -> Self {
-        Self::to(None, context, layout, decoder)
-    }
-
-    pub fn to(file: Option<&'a ExportFile>, context: &Context, layout: Layout, decoder: &Decoder) -> Self {
+    pub fn new(file: Option<&'a ExportFile>, context: &Context, layout: Layout, decoder: &Decoder) -> Self {
         let console = context.console;
         let for_terminal = console.is_terminal && file.is_none();
         let columns = match &layout {
@@ -101,28 +97,4 @@ impl<'a> Printer<'a> {
             ));
         }
     }
-}
-
-/// From now on, says when the cluster is lost and found, so that an outage never looks like a quiet topic.
-pub fn report_outages(engine: &Engine) {
-    let mut link = engine.link();
-    std::thread::spawn(move || -> Result<()> {
-        let runtime = tokio::runtime::Builder::new_current_thread().build()?;
-        let mut is_down = false;
-        loop {
-            let state = link.borrow_and_update().clone();
-            match state {
-                Link::Down(failure) if !is_down => {
-                    is_down = true;
-                    notice(format_args!("Connection lost, retrying: {failure}"));
-                }
-                Link::Up if is_down => {
-                    is_down = false;
-                    notice("Connected again.");
-                }
-                _ => {}
-            }
-            runtime.block_on(link.changed())?;
-        }
-    });
 }

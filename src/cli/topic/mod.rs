@@ -3,14 +3,11 @@
 mod print;
 pub mod show;
 
-use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
-
 use anyhow::{Context as _, Result};
 use clap::value_parser;
 
 use super::confirm::{confirm, confirm_by_name};
-use super::read::parse_partitions;
+use super::selection::Partitions;
 use super::{Context, Exit};
 use crate::engine::admin::{Step, TopicChange};
 use crate::time::Point;
@@ -23,6 +20,7 @@ pub enum Command {
     Create(Create),
     /// Change some of a topic's settings, and leave the others
     Set {
+        /// The topic to change
         topic: String,
         /// Such as retention.ms=7d or retention.bytes=1GiB
         #[arg(value_name = "KEY=VALUE", value_parser = parse_setting, required_unless_present = "unset")]
@@ -33,6 +31,7 @@ pub enum Command {
     },
     /// Add partitions, which moves keys
     Grow {
+        /// The topic to grow
         topic: String,
         /// How many partitions it will have in all
         #[arg(long, alias = "partitions", value_name = "N", value_parser = value_parser!(i32).range(1..))]
@@ -41,7 +40,10 @@ pub enum Command {
     /// Delete a topic's oldest records, or all of them
     Truncate(Truncate),
     /// Delete a topic and its records
-    Delete { topic: String },
+    Delete {
+        /// The topic to delete
+        topic: String,
+    },
 }
 
 #[derive(clap::Args)]
@@ -64,6 +66,7 @@ pub struct Create {
 
 #[derive(clap::Args)]
 pub struct Truncate {
+    /// The topic to truncate
     topic: String,
     /// Delete the records before an offset or a time, such as -7d
     #[arg(long, value_name = "POS", allow_hyphen_values = true, required_unless_present = "all")]
@@ -71,9 +74,8 @@ pub struct Truncate {
     /// Delete every record that is there now
     #[arg(long, conflicts_with = "before")]
     all: bool,
-    /// Only these partitions, such as 0,2-4
-    #[arg(short, long = "partition", value_name = "LIST", value_delimiter = ',', value_parser = parse_partitions)]
-    partitions: Vec<RangeInclusive<i32>>,
+    #[command(flatten)]
+    partitions: Partitions,
 }
 
 pub fn run(command: Command, context: &Context) -> Result<Exit> {
@@ -89,9 +91,13 @@ pub fn run(command: Command, context: &Context) -> Result<Exit> {
         Command::Grow { topic, to } => (topic, TopicChange::Grow(to)),
         Command::Truncate(Truncate { topic, before, partitions, .. }) => {
             let before = before.map_or(Ok(Point::End), |before| Point::parse(&before, &context.clock));
-            let partitions: BTreeSet<_> = partitions.into_iter().flatten().collect();
-            let partitions = (!partitions.is_empty()).then_some(partitions);
-            (topic, TopicChange::Truncate { partitions, before: before.context("--before")? })
+            (
+                topic,
+                TopicChange::Truncate {
+                    partitions: partitions.chosen(),
+                    before: before.context("--before")?,
+                },
+            )
         }
         Command::Delete { topic } => (topic, TopicChange::Delete),
     };

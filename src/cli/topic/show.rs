@@ -14,6 +14,7 @@ const ALWAYS_SHOWN: [&str; 4] = ["cleanup.policy", "min.insync.replicas", "reten
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// The topic to show
     topic: String,
     /// List every setting, not only the overrides and the main defaults
     #[arg(short, long)]

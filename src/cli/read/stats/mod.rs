@@ -6,32 +6,20 @@ mod print;
 use anyhow::{Context as _, Result};
 
 use super::Read;
-use super::args::{POSITIONS, span};
 use super::formats::Formats;
-use crate::cli::{Context, Exit, parse_query};
+use crate::cli::selection::Selection;
+use crate::cli::{Context, Exit};
 use crate::engine::render::Layout;
 use crate::engine::stats::Question;
-use crate::engine::{Edge, Source};
 use crate::query::Field;
 
 /// The most bars in the timeline.
 const BARS: usize = 24;
 
 #[derive(clap::Args)]
-#[command(after_help = POSITIONS)]
 pub struct Args {
-    /// Names, or globs such as 'orders.*'
-    #[arg(required = true, value_name = "TOPIC")]
-    topics: Vec<String>,
-    /// Only records that match
-    #[arg(short, long)]
-    query: Option<String>,
-    /// Start here
-    #[arg(long, value_name = "POS", allow_hyphen_values = true)]
-    from: Option<String>,
-    /// Stop before here
-    #[arg(long, value_name = "POS", allow_hyphen_values = true)]
-    to: Option<String>,
+    #[command(flatten)]
+    selection: Selection,
     /// Count the values of this field, such as .status, .items[*].sku or header.source
     #[arg(long, value_name = "FIELD")]
     by: Option<String>,
@@ -44,14 +32,9 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     let by = args.by.as_deref().map(str::parse::<Field>).transpose().context("--by")?;
-    let source = Source {
-        topics: args.topics.clone(),
-        query: parse_query(args.query.as_deref(), &context.clock)?,
-        decoder: args.formats.decoder(context, &args.topics)?,
-        ..Source::default()
-    };
-    let (from, to) = span(args.from.as_deref(), args.to.as_deref(), &context.clock)?;
-    let plan = context.engine.plan(&source, &Edge::At(from), &Edge::At(to), &context.cancel)?;
+    let decoder = args.formats.decoder(context, &args.selection.topics)?;
+    let source = args.selection.source(decoder, &context.clock)?;
+    let plan = args.selection.plan(&source, context)?;
     let question = Question { decoder: source.decoder.clone(), by, top: args.top };
     let mut read = Read::new(context, source, &plan, Layout::Text, None, usize::MAX);
     let (stats, coverage) = read.metered(|control| context.engine.stats(&plan, &question, control, None));
