@@ -6,6 +6,7 @@
 
 mod commands;
 mod copy;
+mod docs;
 mod doctor;
 mod engine;
 mod lag;
@@ -18,4 +19,3 @@ mod sign_in;
 mod stored;
 mod support;
 mod terminal;
-mod tutorial;

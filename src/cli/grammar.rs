@@ -1,5 +1,6 @@
 //! The commands, and the options that they all share. Each command's own are in its file.
 
+use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 
@@ -15,6 +16,13 @@ pub const EXAMPLES: [(&str, &str); 4] = [
 /// The whole command line, from which help, completions and the manuals are made too.
 pub fn command() -> clap::Command {
     cluster::with_settings(Cli::command())
+}
+
+pub(super) fn completions(shell: Shell) -> Result<String> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command(), "ottla", &mut script);
+    // With two colons on a repeating argument, zsh completes no option after it, as in `read orders --la`.
+    Ok(String::from_utf8(script)?.replace("\n'*::", "\n'*:"))
 }
 
 /// A terminal explorer for Apache Kafka. With no command, it opens the explorer.

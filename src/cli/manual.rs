@@ -1,17 +1,16 @@
 //! `ottla man`, and the tables that it shares with `docs/commands.md`.
+//!
+//! `clap_mangen` makes a page for each command, which could not be printed as one.
 
-use std::io;
-
-use clap::{Command, CommandFactory};
-use clap_mangen::Man;
-use clap_mangen::roff::{Inline, Roff, bold, roman};
+use clap::{Arg, ArgAction, Command, CommandFactory};
+use roff::{Inline, Roff, bold, roman};
 
 use super::grammar::{Cli, EXAMPLES, command};
 
 const DESCRIPTION: &str = "With no command, ottla opens an explorer that browses, follows and searches topics, \
     sends records and watches consumer lag; ? lists its keys. The commands do the same for scripts. Looking \
     changes nothing: ottla joins no group, commits no offset and creates no topic unless asked to. Every \
-    command takes the options below, except -t, -q and -V.";
+    command takes the options below, except -t and -q.";
 
 /// A section that lists terms with their meanings.
 pub struct Glossary {
@@ -90,41 +89,65 @@ pub fn leaves() -> Vec<Command> {
     under(&Cli::command(), "ottla")
 }
 
+/// A command's arguments and then its options, each as it is typed, with its meaning.
+pub fn options(command: &Command) -> Vec<(String, String)> {
+    let named = command.get_arguments().filter(|arg| !arg.is_positional());
+    command.get_positionals().chain(named).map(|arg| (spelling(arg), meaning(arg))).collect()
+}
+
+fn spelling(arg: &Arg) -> String {
+    let names = [arg.get_short().map(|it| format!("-{it}")), arg.get_long().map(|it| format!("--{it}"))];
+    let names = names.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    let value = arg.get_value_names().unwrap_or_default().join(" ");
+    match arg.get_action() {
+        ArgAction::Append if arg.is_positional() => format!("{value}…"),
+        _ if arg.is_positional() => value,
+        action if action.takes_values() => format!("{names} {value}"),
+        _ => names,
+    }
+}
+
+fn meaning(arg: &Arg) -> String {
+    let mut parts: Vec<_> = arg.get_help().map(ToString::to_string).into_iter().collect();
+    let choices: Vec<_> = arg.get_possible_values().iter().map(|it| it.get_name().to_owned()).collect();
+    if !choices.is_empty() && !arg.is_hide_possible_values_set() {
+        parts.push(format!("[one of: {}]", choices.join(", ")));
+    }
+    if let ([default], false) = (arg.get_default_values(), arg.is_hide_default_value_set()) {
+        parts.push(format!("[default: {}]", default.display()));
+    }
+    parts.join(" ")
+}
+
 /// One page for all the commands, in roff.
-pub(super) fn page() -> io::Result<String> {
-    let man = Man::new(command()).title("OTTLA").manual("User Commands");
-    let mut title = Vec::new();
-    man.render_title(&mut title)?;
-    let mut page = String::from_utf8_lossy(&title).into_owned();
-    let mut roff = Roff::new();
-    roff.control("SH", ["NAME"]).text([roman("ottla - a terminal explorer for Apache Kafka")]);
-    roff.control("SH", ["SYNOPSIS"]).text([bold("ottla"), roman(" [OPTIONS] [COMMAND]")]);
-    roff.control("SH", ["DESCRIPTION"]).text([roman(DESCRIPTION)]).control("SH", ["OPTIONS"]);
-    page += &roff.to_roff();
-    page += &body(|out| man.render_options_section(out))?;
-    page += ".SH COMMANDS\n";
+pub(super) fn page() -> String {
+    let mut page = Roff::new();
+    // The empty argument is the date. A hyphen in a path or an option would mislead, so none is added.
+    page.control("TH", ["OTTLA", "1", "\"\"", concat!("ottla ", env!("CARGO_PKG_VERSION"))])
+        .control("nh", []);
+    page.control("SH", ["NAME"]).text([roman("ottla - a terminal explorer for Apache Kafka")]);
+    page.control("SH", ["SYNOPSIS"]).text([bold("ottla"), roman(" [OPTIONS] [COMMAND]")]);
+    page.control("SH", ["DESCRIPTION"]).text([roman(DESCRIPTION)]);
+    list(page.control("SH", ["OPTIONS"]), &options(&command()));
+    page.control("SH", ["COMMANDS"]);
     for leaf in leaves() {
-        let mut roff = Roff::new();
-        roff.control("SS", leaf.get_bin_name()).text([bold(usage(&leaf))]).control("PP", []);
+        page.control("SS", leaf.get_bin_name()).text([roman(usage(&leaf))]);
         for paragraph in leaf.get_about().into_iter().chain(leaf.get_after_help()) {
-            roff.text([roman(sentence(&paragraph.to_string()))]);
+            page.control("PP", []).text(code_in_bold(&sentence(&paragraph.to_string())));
         }
-        page += &roff.to_roff();
-        page += &body(|out| Man::new(leaf).render_options_section(out))?;
+        list(&mut page, &options(&leaf));
     }
-    let examples = Glossary { title: "Examples", preface: "", heading: "", entries: &EXAMPLES };
-    for Glossary { title, preface, entries, .. } in [EXIT_CODES, ENVIRONMENT, FILES, examples] {
-        let mut roff = Roff::new();
-        roff.control("SH", [&*title.to_uppercase()]);
-        if !preface.is_empty() {
-            roff.text(code_in_bold(preface));
-        }
-        for (term, meaning) in entries {
-            roff.control("TP", []).text([bold(*term)]).text(code_in_bold(meaning));
-        }
-        page += &roff.to_roff();
+    for Glossary { title, preface, entries, .. } in [EXIT_CODES, ENVIRONMENT, FILES] {
+        list(page.control("SH", [&*title.to_uppercase()]).text(code_in_bold(preface)), entries);
     }
-    Ok(page)
+    list(page.control("SH", ["EXAMPLES"]), &EXAMPLES);
+    page.render()
+}
+
+fn list(page: &mut Roff, entries: &[(impl AsRef<str>, impl AsRef<str>)]) {
+    for (term, meaning) in entries {
+        page.control("TP", []).text([bold(term.as_ref())]).text(code_in_bold(meaning.as_ref()));
+    }
 }
 
 /// Such as `ottla topic grow [OPTIONS] --to <N> <TOPIC>`.
@@ -135,14 +158,6 @@ pub fn usage(leaf: &Command) -> String {
 /// Help text on one line, with the full stop that `--help` leaves out.
 pub fn sentence(help: &str) -> String {
     format!("{}.", help.replace('\n', " ").trim_end_matches('.'))
-}
-
-/// What `clap_mangen` renders, less its preamble and headings, which suit only a page for one command.
-fn body(render: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> io::Result<String> {
-    let mut section = Vec::new();
-    render(&mut section)?;
-    let is_kept = |line: &&str| ![".ie ", ".el ", ".SH "].iter().any(|request| line.starts_with(request));
-    Ok(String::from_utf8_lossy(&section).split_inclusive('\n').filter(is_kept).collect())
 }
 
 fn code_in_bold(text: &str) -> Vec<Inline> {

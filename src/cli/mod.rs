@@ -118,11 +118,9 @@ fn dispatch(explore: impl FnOnce(Opened, Start) -> Result<()>) -> Result<Exit> {
             cluster::saved::run(command, &cluster, settings, output == Output::Json, dry_run)
         }
         Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut grammar::command(), "ottla", &mut script);
-            Console::new().write(&script).map(|()| Exit::Done)
+            Console::new().write(grammar::completions(shell)?.as_bytes()).map(|()| Exit::Done)
         }
-        Command::Man => Console::new().write(manual::page()?.as_bytes()).map(|()| Exit::Done),
+        Command::Man => Console::new().write(manual::page().as_bytes()).map(|()| Exit::Done),
     }
 }
 

@@ -87,7 +87,7 @@ fn bad_arguments_are_named_before_any_broker_is_asked() {
     let cases: [(&[&str], &str); 13] = [
         (&["read", "t", "--from", "yesterdayish"], "--from: \"yesterdayish\" is not a position"),
         (&["read", "t", "--from", "9", "--to", "3"], "--from is later than --to"),
-        (&["read", "t", "--value-format", "xml"], "not a format"),
+        (&["read", "t", "--value-format", "xml"], "possible values: text, json"),
         (&["read", "t", "--count", "--follow"], "cannot be used with"),
         (&["-q", "a", "read", "t"], "belong to the explorer"),
         (&["topics", "-o", "value"], "only for `ottla read`"),

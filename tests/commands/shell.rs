@@ -50,13 +50,23 @@ fn each_shell_gets_every_command_without_a_cluster_or_a_config() {
 }
 
 #[test]
+fn zsh_gets_nothing_that_it_would_misread() {
+    assert!(!Ottla::demo().run(&["completions", "zsh"]).exits(0).text().contains("'*::"));
+    // A colon would end the name, and the rest would be taken for a second value.
+    for command in manual::leaves().into_iter().chain([ottla::cli::command()]) {
+        let mut names = command.get_arguments().filter_map(clap::Arg::get_value_names).flatten();
+        assert_eq!(names.find(|name| name.contains(':')), None);
+    }
+}
+
+#[test]
 fn the_manual_page_has_every_command_with_its_options() {
     let page = broken().run(&["man"]).exits(0).text().replace("\\-", "-");
     for leaf in manual::leaves() {
         let heading = format!(".SS \"{}\"\n", leaf.get_bin_name().unwrap());
         let section = page.split_once(&heading).unwrap().1.split("\n.S").next().unwrap();
         for long in leaf.get_arguments().filter_map(clap::Arg::get_long) {
-            assert!(section.contains(&format!("\\fB--{long}\\fR")), "{heading} lacks --{long}");
+            assert!(section.contains(&format!("--{long}")), "{heading} lacks --{long}");
         }
     }
     for part in ["--brokers", "\\fB-X", "EXIT STATUS", "OTTLA_CONFIG_DIR", "undo.json"] {

@@ -27,8 +27,10 @@ type Settings = Vec<(String, String)>;
 #[group(skip)]
 #[command(next_help_heading = HEADING)]
 pub struct Args {
-    #[arg(short, long, global = true, value_name = "HOST[:PORT],…")]
-    #[arg(help = "The brokers to ask first [env: OTTLA_BROKERS] [default: localhost:9092]")]
+    #[arg(short, long, global = true, value_name = "LIST")]
+    #[arg(
+        help = "The brokers to ask first, as HOST[:PORT],… [env: OTTLA_BROKERS] [default: localhost:9092]"
+    )]
     brokers: Option<String>,
     #[arg(short, long, global = true, value_name = "NAME", help = "A saved cluster [env: OTTLA_CLUSTER]")]
     cluster: Option<String>,

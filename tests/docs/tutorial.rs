@@ -13,7 +13,7 @@ use regex::Regex;
 
 use crate::support::{Kafka, Ottla, PATIENCE, stdout_of, unique, wait_for};
 
-const PAGE: &str = include_str!("../docs/tutorial.md");
+const PAGE: &str = include_str!("../../docs/tutorial.md");
 /// The page's topics and its group.
 const NAMES: [&str; 5] = ["greetings", "numbers", "purchases", "clicks", "greeters"];
 
