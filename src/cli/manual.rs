@@ -110,7 +110,7 @@ fn spelling(arg: &Arg) -> String {
 fn meaning(arg: &Arg) -> String {
     let mut parts: Vec<_> = arg.get_help().map(ToString::to_string).into_iter().collect();
     let choices: Vec<_> = arg.get_possible_values().iter().map(|it| it.get_name().to_owned()).collect();
-    if !choices.is_empty() && !arg.is_hide_possible_values_set() {
+    if arg.get_action().takes_values() && !choices.is_empty() && !arg.is_hide_possible_values_set() {
         parts.push(format!("[one of: {}]", choices.join(", ")));
     }
     if let ([default], false) = (arg.get_default_values(), arg.is_hide_default_value_set()) {
