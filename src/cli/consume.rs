@@ -149,6 +149,9 @@ impl Outlet for Terminal<'_> {
                     counted(count, "offset")
                 )
             }
+            Change::Rewound(partition) => {
+                format!("The group's position is not in the log of {partition}; reading it from its start.")
+            }
             Change::Uncommitted(why) => format!("A commit failed, so some records may come again: {why}"),
         });
     }

@@ -8,6 +8,7 @@ pub mod consume;
 pub mod copy;
 pub mod doctor;
 mod export;
+mod failover;
 mod formats;
 pub mod lag;
 pub mod latest;
@@ -23,6 +24,7 @@ mod writer;
 
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use crate::config::Connection;
@@ -46,7 +48,8 @@ pub struct Engine(Arc<Shared>);
 
 struct Shared {
     cluster: Cluster,
-    admin: Admin,
+    /// Replaced when it is stuck on one broker.
+    admin: Mutex<Arc<Admin>>,
     pool: Pool,
     registry: Option<Registry>,
 }
@@ -56,7 +59,7 @@ impl Engine {
     pub fn new(connection: Connection) -> Result<Self, Failure> {
         let registry = Registry::of(&connection);
         let cluster = Cluster::new(connection);
-        let admin = cluster.admin()?;
+        let admin = Mutex::new(Arc::new(cluster.admin()?));
         Ok(Self(Arc::new(Shared { cluster, admin, pool: Pool::default(), registry })))
     }
 
@@ -69,7 +72,7 @@ impl Engine {
         self.0.cluster.link()
     }
 
-    fn admin(&self) -> &Admin {
-        &self.0.admin
+    fn admin(&self) -> Arc<Admin> {
+        Arc::clone(&self.0.admin.lock())
     }
 }

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 
 use super::{Engine, Failure, Isolation, TopicInfo};
 use crate::kafka::{Fetch, Producer, ProducerSettings, Reader};
+use crate::record::Partition;
 
 /// Enough for a search, a page and a tail to follow one another without reconnecting.
 const MOST_IDLE: usize = 10;
@@ -19,26 +20,48 @@ pub(super) struct Pool(Mutex<Clients>);
 struct Clients {
     idle: Vec<((Fetch, Isolation), Reader)>,
     producer: Option<(ProducerSettings, Producer)>,
-    partition_counts: HashMap<Arc<str>, usize>,
+    layouts: HashMap<Arc<str>, Layout>,
     /// Rises whenever the clients made so far go out of date.
     generation: u64,
 }
 
+/// Where a topic's partitions are.
+struct Layout {
+    /// The last that each partition was known to have.
+    leaders: Vec<Option<i32>>,
+    /// The generation that began with its last change.
+    since: u64,
+}
+
+impl Layout {
+    /// Returns whether that changes anything.
+    fn update(&mut self, topic: &TopicInfo) -> bool {
+        let mut changed = self.leaders.len() != topic.partitions.len();
+        self.leaders.resize(topic.partitions.len(), None);
+        for (known, leader) in self.leaders.iter_mut().zip(topic.partitions.iter().map(|info| info.leader)) {
+            changed |= leader.is_some() && leader != *known;
+            *known = leader.or(*known);
+        }
+        changed
+    }
+}
+
 impl Pool {
-    /// A client takes minutes to notice that a topic has grown or been made anew. Until then it
-    /// would miss partitions and misplace keys, so such a change retires every client.
+    /// A client takes minutes to notice that a topic has grown, been made anew or left a broker that
+    /// hangs. Until then it would miss partitions and misplace keys, so such a change retires every client.
     pub fn observe(&self, topics: &[TopicInfo]) {
         let mut clients = self.0.lock();
-        let mut changed = false;
+        let (next, mut changed) = (clients.generation + 1, false);
         for topic in topics {
-            let count = topic.partitions.len();
-            changed |= clients
-                .partition_counts
-                .insert(Arc::clone(&topic.name), count)
-                .is_some_and(|old| old != count);
+            let first =
+                || Layout { leaders: topic.partitions.iter().map(|info| info.leader).collect(), since: 0 };
+            let layout = clients.layouts.entry(Arc::clone(&topic.name)).or_insert_with(first);
+            if layout.update(topic) {
+                (layout.since, changed) = (next, true);
+            }
         }
         if changed {
-            clients.generation += 1;
+            clients.generation = next;
             clients.idle.clear();
             clients.producer = None;
         }
@@ -81,6 +104,15 @@ impl Lease<'_> {
     /// A reader that met a failure may remember it, so it is not used again.
     pub fn distrust(&mut self) {
         self.reusable = false;
+    }
+
+    /// Whether the topic of one of `partitions` has been seen to change since this reader was leased.
+    pub fn is_outdated<'p>(&self, mut partitions: impl Iterator<Item = &'p Partition>) -> bool {
+        let clients = self.pool.0.lock();
+        let has_changed = |partition: &Partition| {
+            clients.layouts.get(&partition.topic).is_some_and(|layout| layout.since > self.generation)
+        };
+        clients.generation != self.generation && partitions.any(has_changed)
     }
 }
 

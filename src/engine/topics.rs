@@ -10,15 +10,12 @@ use crate::text;
 impl Engine {
     /// Every topic that the user may see, in order of name.
     pub fn topics(&self, cancel: &Cancel) -> Result<Vec<TopicInfo>, Failure> {
-        let topics = self.admin().metadata(None, cancel)?;
-        self.0.pool.observe(&topics);
-        Ok(topics)
+        Ok(self.metadata(None, cancel)?.1)
     }
 
     /// A topic that exists and is not hidden from the user.
     pub fn topic(&self, name: &str, cancel: &Cancel) -> Result<TopicInfo, Failure> {
-        let mut topics = self.admin().metadata(Some(name), cancel)?;
-        self.0.pool.observe(&topics);
+        let (_, mut topics) = self.metadata(Some(name), cancel)?;
         let topic = topics
             .pop()
             .ok_or_else(|| Failure::new(FailureKind::NotFound, format!("topic {name} not found")))?;
@@ -40,10 +37,6 @@ impl Engine {
         found.sort_by(|a, b| a.name.cmp(&b.name));
         found.dedup_by(|a, b| a.name == b.name);
         Ok(found)
-    }
-
-    pub fn bounds(&self, topics: &[TopicInfo], cancel: &Cancel) -> PerPartition<Bounds> {
-        self.admin().bounds(topics, cancel)
     }
 
     /// Those of `topics` on which the cluster says that Read is denied. It is not asked while some

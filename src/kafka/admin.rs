@@ -23,6 +23,8 @@ const GRACE: Duration = Duration::from_millis(500);
 /// An answer for each partition, since one can fail alone.
 pub type PerPartition<T> = BTreeMap<Partition, Result<T, Failure>>;
 
+type Surveyed = (Vec<Broker>, Vec<TopicInfo>);
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TopicInfo {
     pub name: Arc<str>,
@@ -127,14 +129,9 @@ impl Admin {
         Self { client, timeout }
     }
 
-    /// The topic called `name`, or all that the user may see, in order of name.
-    pub fn metadata(&self, name: Option<&str>, cancel: &Cancel) -> Result<Vec<TopicInfo>, Failure> {
-        self.ask_metadata(name, cancel).map(|(_, topics)| topics)
-    }
-
-    /// The brokers, in order of id, and all topics that the user may see.
-    pub fn survey(&self, cancel: &Cancel) -> Result<(Vec<Broker>, Vec<TopicInfo>), Failure> {
-        self.ask_metadata(None, cancel)
+    /// The brokers, in order of id, and the topic called `name` or all that the user may see, in order of name.
+    pub fn survey(&self, name: Option<&str>, cancel: &Cancel) -> Result<Surveyed, Failure> {
+        self.survey_within(name, None, cancel)?.ok_or_else(|| self.silence())
     }
 
     /// Why the cluster does not answer, if a client has learnt that.
@@ -142,11 +139,13 @@ impl Admin {
         self.listener().health.fault()
     }
 
-    fn ask_metadata(
+    /// As [`Self::survey`], but `None` once `patience` has run out.
+    pub fn survey_within(
         &self,
         name: Option<&str>,
+        patience: Option<Duration>,
         cancel: &Cancel,
-    ) -> Result<(Vec<Broker>, Vec<TopicInfo>), Failure> {
+    ) -> Result<Option<Surveyed>, Failure> {
         name.map(check_topic_name).transpose()?;
         let (client, name, timeout) = (self.client.share(), name.map(str::to_owned), self.timeout);
         let (reply, replies) = mpsc::channel();
@@ -160,10 +159,13 @@ impl Admin {
         };
         thread::Builder::new().name("kafka-metadata".into()).spawn(ask).map_err(|error| no_thread(&error))?;
 
-        let answer = self.wait(cancel, |wait| replies.recv_timeout(wait).ok())?;
+        let asked = Instant::now();
+        let is_late = || patience.is_some_and(|patience| asked.elapsed() > patience);
+        let poll = |wait| Some(replies.recv_timeout(wait).ok()).filter(|reply| reply.is_some() || is_late());
+        let Some(answer) = self.wait(cancel, poll)? else { return Ok(None) };
         // Any broker can answer this call, so it tells the state of the link.
         let health = &self.listener().health;
-        let (mut brokers, mut topics): (Vec<Broker>, Vec<TopicInfo>) = answer.map_err(|error| {
+        let (mut brokers, mut topics): Surveyed = answer.map_err(|error| {
             let failure = self.explained(error.into());
             health.set_link(Link::Down(failure.clone()));
             failure
@@ -171,7 +173,13 @@ impl Admin {
         health.set_link(Link::Up);
         topics.sort_by(|a, b| a.name.cmp(&b.name));
         brokers.sort_by_key(|broker| broker.id);
-        Ok((brokers, topics))
+        health.set_brokers(&brokers);
+        Ok(Some((brokers, topics)))
+    }
+
+    /// Whether the broker offers the call with this API key. The client must log its features.
+    pub(super) fn offers(&self, key: i16) -> Result<bool, Failure> {
+        self.wait(&Cancel::default(), |wait| self.listener().offers(key, wait))
     }
 
     /// It is known at once after any call for metadata.

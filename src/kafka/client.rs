@@ -5,23 +5,25 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use rdkafka::ClientContext;
 use rdkafka::client::Client;
+use rdkafka::config::RDKafkaLogLevel;
 use rdkafka::consumer::{BaseConsumer, Consumer as _};
+use rdkafka::{ClientConfig, ClientContext};
 use tokio::sync::watch;
 
 use super::health::{Health, Listener};
 use super::sign_in::{self, TokenFeed};
 use super::{
     Admin, Cancel, CancelOnDrop, Failure, FailureKind, Fetch, GroupMember, Isolation, Link, Producer,
-    ProducerSettings, Reader, settings,
+    ProducerSettings, Reader, Removal, settings,
 };
 use crate::auth::Tokens;
 use crate::config::Connection;
+use crate::time;
 
 const POLL: Duration = Duration::from_millis(500);
 
-/// The source of one cluster's clients. None of its calls waits for the network.
+/// The source of one cluster's clients. Making one does not wait for the network.
 pub struct Cluster {
     connection: Connection,
     health: Arc<Health>,
@@ -43,7 +45,29 @@ impl Cluster {
 
     /// The failure of a read that the broker left waiting for the whole time-out.
     pub fn silence(&self) -> Failure {
-        token_failure(self.tokens.as_ref()).unwrap_or_else(|| self.health.silence(self.connection.timeout))
+        let timeout = self.connection.timeout;
+        token_failure(self.tokens.as_ref()).unwrap_or_else(|| {
+            if self.has_several_brokers() && self.health.fault().is_none() {
+                let waited = time::span(timeout.as_millis() as i64);
+                Failure::new(
+                    FailureKind::Unreachable,
+                    format!("the partition's leader did not answer in {waited}"),
+                )
+            } else {
+                self.health.silence(timeout)
+            }
+        })
+    }
+
+    pub fn has_several_brokers(&self) -> bool {
+        self.health.has_several_brokers()
+    }
+
+    /// Asks a broker whether it has a call that librdkafka cannot safely try.
+    pub fn offers(&self, removal: Removal) -> Result<bool, Failure> {
+        let mut config = settings::reader(&self.connection, Fetch::Small, Isolation::Uncommitted);
+        config.set("debug", "feature").set_log_level(RDKafkaLogLevel::Debug);
+        Admin::new(self.consumer_of(config)?, self.connection.timeout).offers(removal as i16)
     }
 
     /// It is a consumer without a group, since rdkafka's admin client never learns why a connection failed.
@@ -61,7 +85,7 @@ impl Cluster {
         chosen: &ProducerSettings,
         measured_every: Option<Duration>,
     ) -> Result<Producer, Failure> {
-        let mut config = settings::producer(&self.connection, chosen)?;
+        let mut config = self.seeded(settings::producer(&self.connection, chosen)?);
         config.set("statistics.interval.ms", measured_every.unwrap_or_default().as_millis().to_string());
         let producer = Producer::new(&config, self.listener(), self.tokens.clone())?;
         let Some(plain) = settings::without_idempotence(&self.connection, config) else {
@@ -74,14 +98,17 @@ impl Cluster {
 
     /// It has not joined yet. If `is_strict`, a commit outside the log is an error.
     pub fn group_member(&self, group: &str, is_strict: bool) -> Result<GroupMember, Failure> {
-        let config = settings::member(&self.connection, group, is_strict);
+        let config = self.seeded(settings::member(&self.connection, group, is_strict));
         GroupMember::new(&config, self.listener(), self.tokens.clone())
     }
 
     fn consumer(&self, fetch: Fetch, isolation: Isolation) -> Result<Consumer, Failure> {
+        self.consumer_of(settings::reader(&self.connection, fetch, isolation))
+    }
+
+    fn consumer_of(&self, config: ClientConfig) -> Result<Consumer, Failure> {
         sign_in::check(&self.connection)?;
-        let config = settings::reader(&self.connection, fetch, isolation);
-        let consumer: BaseConsumer<Listener> = config.create_with_context(self.listener())?;
+        let consumer: BaseConsumer<Listener> = self.seeded(config).create_with_context(self.listener())?;
         // What `poll` returns, the listener has already seen.
         Polled::start(
             consumer,
@@ -89,6 +116,11 @@ impl Cluster {
             BaseConsumer::client,
             self.tokens.clone(),
         )
+    }
+
+    fn seeded(&self, mut config: ClientConfig) -> ClientConfig {
+        config.set("bootstrap.servers", self.health.bootstrap());
+        config
     }
 
     fn listener(&self) -> Listener {

@@ -119,7 +119,7 @@ impl Route {
             let remedy = format!(
                 "The cluster at {} advertises that address; if the broker is running, correct its \
                  advertised.listeners.",
-                self.brokers
+                self.brokers.split(',').next().unwrap_or_default()
             );
             return Fault::new(Stage::Broker, cause, Some(&remedy));
         }
@@ -144,6 +144,13 @@ impl Route {
             return self.unreachable(Stage::Lookup, address, node, last_words);
         } else if state == "CONNECT" && !what.contains("SSL") {
             return self.unreachable(Stage::Tcp, address, node, last_words);
+        } else if has_answered && what.starts_with("ApiVersionRequest failed: Local: Timed out") {
+            // librdkafka goes on to blame the broker's version.
+            return Fault::new(
+                Stage::Broker,
+                format!("{address} accepts connections but does not answer"),
+                None,
+            );
         }
         let fault = (self.tls_fault(report).or_else(|| self.sign_in_fault(report)))
             .or_else(|| self.protocol_fault(report).filter(|_| !has_answered))
@@ -151,7 +158,7 @@ impl Route {
         if self.starts_from(address) { fault } else { Fault { stage: Stage::Broker, ..fault } }
     }
 
-    fn starts_from(&self, address: &str) -> bool {
+    pub(super) fn starts_from(&self, address: &str) -> bool {
         self.brokers.split(',').any(|given| given.eq_ignore_ascii_case(address))
     }
 

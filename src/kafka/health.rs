@@ -3,12 +3,12 @@
 //! A call to a cluster that is down waits out its time and returns something generic. The cause
 //! arrives apart from it, as an event on the client, so it is kept here for the call to use.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 use rdkafka::ClientContext;
 use rdkafka::config::RDKafkaLogLevel;
 use rdkafka::consumer::ConsumerContext;
@@ -16,7 +16,7 @@ use rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
 use tokio::sync::watch;
 
 use super::fault::Report;
-use super::{Failure, FailureKind, Fault, Route, Stage};
+use super::{Broker, Failure, FailureKind, Fault, Route, Stage};
 use crate::config::Connection;
 
 /// librdkafka repeats an error at most every 30 seconds, so one this old has stopped.
@@ -35,6 +35,8 @@ pub(super) struct Health {
     route: Route,
     link: watch::Sender<Link>,
     has_answered: AtomicBool,
+    /// As last listed, if there have ever been several.
+    brokers: Mutex<BTreeMap<i32, String>>,
     /// The latest fault of each address at each stage, since a name can stand for several hosts.
     faults: Mutex<BTreeMap<(String, Stage), Noted>>,
 }
@@ -52,6 +54,7 @@ impl Health {
             route: Route::of(connection),
             link: watch::Sender::new(Link::Connecting),
             has_answered: AtomicBool::new(false),
+            brokers: Mutex::default(),
             faults: Mutex::default(),
         }
     }
@@ -67,6 +70,24 @@ impl Health {
             self.faults.lock().retain(|_, noted| noted.node.is_some());
         }
         self.link.send_if_modified(|current| std::mem::replace(current, link) != *current);
+    }
+
+    pub fn set_brokers(&self, listed: &[Broker]) {
+        let mut brokers = self.brokers.lock();
+        if listed.len() > 1 || !brokers.is_empty() {
+            *brokers = listed.iter().map(|broker| (broker.id, broker.address.clone())).collect();
+        }
+    }
+
+    pub fn has_several_brokers(&self) -> bool {
+        !self.brokers.lock().is_empty()
+    }
+
+    /// Where a new client starts. The brokers that the user gave may have died since.
+    pub fn bootstrap(&self) -> String {
+        let brokers = self.brokers.lock();
+        let others = brokers.values().filter(|address| !self.route.starts_from(address));
+        others.fold(self.connection.brokers.clone(), |list, address| format!("{list},{address}"))
     }
 
     /// The fault that best explains a silence: the furthest step that failed at a given address,
@@ -99,7 +120,10 @@ impl Health {
     }
 
     fn note(&self, text: &str) {
-        let report = Report::parse(text);
+        let mut report = Report::parse(text);
+        if report.node.is_none() && !self.route.starts_from(report.address) {
+            report.node = self.brokers.lock().iter().find(|(_, at)| *at == report.address).map(|(id, _)| *id);
+        }
         let Fault { stage, cause, remedy } =
             self.route.explain(&report, self.has_answered.load(Ordering::Relaxed));
         let fault = Fault { stage, cause: self.connection.mask(&cause), remedy };
@@ -112,11 +136,31 @@ impl Health {
 pub(super) struct Listener {
     pub health: Arc<Health>,
     outages: AtomicU64,
+    /// The API keys that a broker has listed, and whether the list has ended.
+    calls: Mutex<(BTreeSet<i16>, bool)>,
+    listed: Condvar,
 }
 
 impl Listener {
     pub fn new(health: Arc<Health>) -> Self {
-        Self { health, outages: AtomicU64::new(0) }
+        Self { health, outages: AtomicU64::new(0), calls: Mutex::default(), listed: Condvar::new() }
+    }
+
+    /// Whether a broker offers a call, if it has told within `wait`.
+    pub fn offers(&self, key: i16, wait: Duration) -> Option<bool> {
+        let mut calls = self.calls.lock();
+        self.listed.wait_while_for(&mut calls, |(_, is_whole)| !*is_whole, wait);
+        calls.1.then(|| calls.0.contains(&key))
+    }
+
+    /// librdkafka tells a broker's calls only in its log, as `ApiKey Fetch (1) Versions 4..18`, and
+    /// then goes on to the features that they add up to.
+    fn note_call(&self, line: &str) {
+        let (keys, is_whole) = &mut *self.calls.lock();
+        let key = line.split_once(") Versions ").and_then(|(start, _)| start.rsplit_once('('));
+        keys.extend(key.and_then(|(_, key)| key.parse::<i16>().ok()));
+        *is_whole |= line.contains(" Feature ");
+        self.listed.notify_all();
     }
 
     /// How often the client has tried every broker that it knows, in vain.
@@ -130,6 +174,8 @@ impl ClientContext for Listener {
         // A broker that hangs up, as on the wrong protocol, is logged and never reported as an error.
         if facility == "FAIL" {
             self.health.note(message);
+        } else if facility == "APIVERSION" {
+            self.note_call(message);
         }
     }
 

@@ -66,7 +66,12 @@ impl GroupMember {
         listener: Listener,
         tokens: Option<Tokens>,
     ) -> Result<Self, Failure> {
-        let events = Events { listener, pending: Mutex::default(), is_leaving: AtomicBool::new(false) };
+        let events = Events {
+            listener,
+            pending: Mutex::default(),
+            resets: Mutex::default(),
+            is_leaving: AtomicBool::new(false),
+        };
         let client = Some(Arc::new(config.create_with_context(events)?));
         let mut member = Self { client, feed: tokens.map(TokenFeed::new) };
         member.renew_token();
@@ -97,6 +102,11 @@ impl GroupMember {
                 return Pause::Drained;
             }
         }
+    }
+
+    /// The positions that were found to be outside the log since the last call.
+    pub fn take_resets(&self) -> Offsets {
+        std::mem::take(&mut self.client().context().resets.lock())
     }
 
     /// Starts assigned partitions.
@@ -172,11 +182,15 @@ impl Drop for GroupMember {
 struct Events {
     listener: Listener,
     pending: Mutex<Option<Rebalance>>,
+    resets: Mutex<Offsets>,
     is_leaving: AtomicBool,
 }
 
 impl ClientContext for Events {
     fn log(&self, level: RDKafkaLogLevel, facility: &str, message: &str) {
+        if facility == "OFFSET" {
+            self.resets.lock().extend(reset(message));
+        }
         self.listener.log(level, facility, message);
     }
 
@@ -198,6 +212,14 @@ impl ConsumerContext for Events {
         let rebalance = if is_assignment { Rebalance::Assign } else { Rebalance::Revoke };
         *self.pending.lock() = Some(rebalance(partitions));
     }
+}
+
+/// Only librdkafka's log tells of one: `[thrd:main]: orders [0]: offset reset (at offset 42 (…`.
+fn reset(line: &str) -> Option<(Partition, i64)> {
+    let (start, rest) = line.split_once("]: offset reset (at offset ")?;
+    let (start, id) = start.rsplit_once(" [")?;
+    let position = rest.split([' ', ',']).next()?.parse().ok()?;
+    Some((Partition::new(start.rsplit(' ').next()?, id.parse().ok()?), position))
 }
 
 fn is_incremental(client: &BaseConsumer<Events>) -> bool {

@@ -24,6 +24,7 @@ pub use cancel::{Cancel, CancelOnDrop};
 pub use client::Cluster;
 pub use failure::{Failure, FailureKind};
 pub use fault::{Fault, Route, Stage};
+pub use ffi::commit::Removal;
 pub use ffi::configs::{Origin, Resource, Setting};
 pub use ffi::groups::*;
 pub use ffi::mock;

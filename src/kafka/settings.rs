@@ -142,6 +142,7 @@ pub(super) fn member(connection: &Connection, group: &str, is_strict: bool) -> C
         }
     }
     config.set("group.protocol", protocol);
+    watch_leaders(&mut config, connection);
     config
 }
 
@@ -176,7 +177,26 @@ pub(super) fn producer(connection: &Connection, chosen: &ProducerSettings) -> Re
     // A record's time runs while it queues behind others, so it gets more than a silent broker does.
     settings.default("message.timeout.ms", &(connection.timeout.as_millis() * 3).min(900_000).to_string());
     settings.force("delivery.report.only.error", "false");
-    Ok(settings.into_config())
+    let mut config = settings.into_config();
+    watch_leaders(&mut config, connection);
+    Ok(config)
+}
+
+/// A producer or a member cannot be replaced midway, so it must get past a hung broker by itself.
+fn watch_leaders(config: &mut ClientConfig, connection: &Connection) {
+    let timeout = connection.timeout.as_millis().clamp(2_000, 300_000);
+    for (name, milliseconds) in [
+        ("topic.metadata.refresh.interval.ms", timeout / 2),
+        // Left alone, it would shrink with the interval.
+        ("metadata.max.age.ms", 900_000),
+        ("socket.timeout.ms", timeout),
+        // Records in flight have no time-out but their own, so only this frees them for another leader.
+        ("connections.max.idle.ms", timeout),
+    ] {
+        if config.get(name).is_none() {
+            config.set(name, milliseconds.to_string());
+        }
+    }
 }
 
 /// What an idempotent producer falls back on, unless the user asked for idempotence.

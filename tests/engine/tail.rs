@@ -46,6 +46,7 @@ impl Follower {
                     values.clear();
                     self.gaps.push(gap);
                 }
+                Live::Stalled(_) | Live::Resumed(_) | Live::Renewed(_) => {}
             }
         }
         assert_eq!(values, expected);

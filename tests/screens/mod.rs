@@ -10,6 +10,7 @@ mod latest;
 mod leads;
 mod looks;
 mod offsets;
+mod outages;
 mod pages;
 mod resending;
 mod schemas;

@@ -102,7 +102,7 @@ fn one_token_serves_every_client_and_carries_its_extensions() {
         }
     });
     for admin in [cluster.admin().unwrap(), cluster.admin().unwrap()] {
-        admin.metadata(None, &Cancel::default()).unwrap();
+        admin.survey(None, &Cancel::default()).unwrap();
     }
     let sent: Vec<u8> = sent.try_iter().flatten().collect();
     assert!(String::from_utf8_lossy(&sent).contains("\u{1}logicalCluster=lkc-1\u{1}"));
@@ -118,7 +118,7 @@ fn an_endpoint_that_is_down_is_the_cause_until_it_is_back() {
         Endpoint::start(move || if is_up.load(Ordering::Relaxed) { grant(4) } else { (503, String::new()) });
     let cluster = Cluster::new(connection(&Secure::shared().address(Listener::Sasl), oidc(&endpoint)));
     let admin = cluster.admin().unwrap();
-    let ask = || admin.metadata(None, &Cancel::default());
+    let ask = || admin.survey(None, &Cancel::default());
     // First there is no token, and then one that has expired.
     for _ in 0..2 {
         let failure = wait_for("a failure", || ask().err());

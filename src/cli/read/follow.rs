@@ -19,7 +19,7 @@ impl Read<'_> {
         report_outages(engine);
         let (mut printed, mut seen, mut left) = (Ok(()), 0, self.left());
         let mut readable: BTreeSet<_> = ends.keys().cloned().collect();
-        let mut registry = engine.registry();
+        let (mut registry, mut stalled) = (engine.registry(), BTreeSet::new());
         engine.tail(&self.source, ends, cancel, |live| {
             if let Some(failure) = registry.and_then(Registry::last_failure) {
                 notice(format_args!("Some records are not decoded: {failure}"));
@@ -42,6 +42,16 @@ impl Read<'_> {
                 Live::Gap(gap) => {
                     self.gaps += 1;
                     notice(format_args!("Not read: {gap}"));
+                }
+                Live::Resumed(partition) => {
+                    stalled.remove(&partition);
+                    notice(format_args!("Reading {partition} again."));
+                }
+                // A gap for each partition says so.
+                Live::Renewed(_) => {}
+                Live::Stalled(gap) => {
+                    stalled.insert(gap.partition.clone());
+                    notice(format_args!("Not read: {gap}"));
                     // An outage passes, but with Read denied everywhere there is nothing to wait for.
                     if gap.failure.kind == FailureKind::Denied
                         && readable.remove(&gap.partition)
@@ -54,6 +64,7 @@ impl Read<'_> {
             go_on_if(printed.is_ok() && left > 0)
         })?;
         printed?;
+        self.gaps += stalled.len();
         if left == 0 {
             return Ok(());
         }

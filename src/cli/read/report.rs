@@ -37,8 +37,13 @@ impl Read<'_> {
             _ if gaps.is_empty() => return false,
             _ => "Incomplete",
         };
+        // Their offsets are not in the total, which would otherwise look like the whole.
+        let unknown = match gaps.iter().filter(|gap| gap.offsets.is_none()).count() {
+            0 => String::new(),
+            count => format!(" and nothing of {}", counted(count as i64, "partition")),
+        };
         notice(format_args!(
-            "{verdict}: covered {} of {}, with {} in {scanned}.",
+            "{verdict}: covered {} of {}{unknown}, with {} in {scanned}.",
             grouped(progress.covered as i64),
             counted(progress.total as i64, "offset"),
             counted(self.matches as i64, "match"),

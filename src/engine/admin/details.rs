@@ -91,7 +91,7 @@ impl Engine {
     }
 
     pub fn cluster_details(&self, cancel: &Cancel) -> Result<ClusterDetails, Failure> {
-        let (brokers, topics) = self.admin().survey(cancel)?;
+        let (brokers, topics) = self.metadata(None, cancel)?;
         let (offline, under_replicated) = (topics.iter())
             .flat_map(|topic| topic.ids().zip(&topic.partitions))
             .filter(|(_, info)| info.trouble().is_some())

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::ledger::{Ledger, unanswered};
 use super::{Joining, Start};
-use crate::engine::{Cancel, Engine, Failure, FailureKind, Link, Writer};
+use crate::engine::{Cancel, Engine, Failure, FailureKind, Writer};
 use crate::kafka::{GroupMember, Offsets, Pause, Rebalance};
 use crate::record::{Partition, RecordRef};
 
@@ -30,6 +30,8 @@ pub enum Change<'a> {
     Lost(&'a [Partition]),
     /// Retention removed this many offsets before the group had read them.
     Expired(&'a Partition, i64),
+    /// The group's position is not in the log, for another or an unknown reason, so reading starts over.
+    Rewound(&'a Partition),
     /// Records of revoked partitions were written but not committed, so their next reader repeats them.
     Uncommitted(&'a Failure),
 }
@@ -94,6 +96,7 @@ impl Session<'_> {
                 count += 1;
                 count < wanted && bytes.len() < BATCH_BYTES
             });
+            self.tell_resets(outlet);
             let is_written = count == 0 || outlet.write(&bytes);
             if is_written {
                 self.written += count;
@@ -129,16 +132,36 @@ impl Session<'_> {
         }
     }
 
+    /// The client goes to the start of the log by itself when its position has left it.
+    fn tell_resets(&self, outlet: &mut impl Outlet) {
+        for (partition, position) in self.member.take_resets() {
+            let bounds = self.engine.admin().bounds_of(std::slice::from_ref(&partition), self.cancel);
+            outlet.tell(match bounds.get(&partition) {
+                Some(Ok(bounds)) if position < bounds.start => {
+                    Change::Expired(&partition, bounds.start - position)
+                }
+                _ => Change::Rewound(&partition),
+            });
+        }
+    }
+
     /// Asking updates the engine's link, which the fronts show.
     fn is_down(&self) -> bool {
         _ = self.engine.topic(&self.joining.topics[0].name, self.cancel);
-        matches!(*self.engine.link().borrow(), Link::Down(_))
+        self.engine.is_offline()
     }
 
     fn assign(&mut self, partitions: &[Partition], outlet: &mut impl Outlet) -> Result<(), Failure> {
-        let deadline = Instant::now() + self.patience;
+        let mut deadline = Instant::now() + self.patience;
         let starts = loop {
             match self.starts(partitions) {
+                // The coordinator is away, which is waited out as any outage is.
+                Err(why) if matches!(why.kind, FailureKind::Unreachable | FailureKind::Busy) => {
+                    if !self.cancel.sleep(GLANCE) {
+                        break Err(Failure::new(FailureKind::Cancelled, why.message));
+                    }
+                    deadline = Instant::now() + self.patience;
+                }
                 // Such as a commit that crossed the next rebalance.
                 Err(why) if why.kind == FailureKind::Other && Instant::now() < deadline => {
                     self.cancel.sleep(GLANCE);
@@ -150,11 +173,6 @@ impl Session<'_> {
         let starts = starts?;
         self.held.extend(partitions.iter().cloned());
         outlet.tell(Change::Assigned(&starts, self.held.len()));
-        for (partition, start) in &starts {
-            if let Some(bounds) = self.joining.bounds.get(partition).filter(|bounds| bounds.start > *start) {
-                outlet.tell(Change::Expired(partition, bounds.start - start));
-            }
-        }
         Ok(())
     }
 

@@ -69,7 +69,7 @@ impl Exam<'_> {
             Ok(admin) => admin,
             Err(failure) => return self.say(Stage::Settings, Verdict::Failed, failure.message),
         };
-        let (brokers, topics) = match admin.survey(self.cancel) {
+        let (brokers, topics) = match admin.survey(None, self.cancel) {
             Ok(survey) => survey,
             Err(failure) => {
                 let fault = admin.fault().filter(|_| failure.kind == FailureKind::Unreachable);
@@ -158,5 +158,5 @@ impl Exam<'_> {
 /// What stops a client that starts from `address` before that broker answers it.
 fn handshake(connection: &Connection, address: &str, cancel: &Cancel) -> Option<Fault> {
     let admin = Cluster::new(Connection { brokers: address.into(), ..connection.clone() }).admin().ok()?;
-    admin.survey(cancel).err().and_then(|_| admin.fault()).filter(|fault| fault.stage != Stage::Broker)
+    admin.survey(None, cancel).err().and_then(|_| admin.fault()).filter(|fault| fault.stage != Stage::Broker)
 }

@@ -6,7 +6,7 @@ use crate::config::store::Store;
 use crate::config::undo::{SavedCommit, UndoRecord};
 use crate::engine::lag::Coordinators;
 use crate::engine::{Cancel, Engine, Failure, FailureKind, PerPartition, Writer};
-use crate::kafka::mock;
+use crate::kafka::{Removal, mock};
 use crate::record::Partition;
 use crate::time;
 
@@ -29,12 +29,12 @@ impl Writer {
         }
         let (failure, mut refused) = match plan.change {
             Change::Delete => (
-                check_removes(&before, "delete groups")
+                check_offers(engine, Removal::Group)
                     .and_then(|()| coordinators.once(|admin| admin.delete_group(&plan.group)))
                     .err(),
                 PerPartition::new(),
             ),
-            _ => (None, write(&mut coordinators, &before, &record)),
+            _ => (None, write(engine, &mut coordinators, &record)),
         };
         refused.retain(|_, written| written.is_err());
         let after = Look::at(engine, &mut coordinators, &plan.group, &Cancel::default());
@@ -92,11 +92,14 @@ fn is_final(plan: &OffsetPlan, failure: &Failure) -> bool {
     plan.undoes.is_some() && matches!(failure.kind, FailureKind::NotFound | FailureKind::Unsupported)
 }
 
-/// A cluster that describes no group removes nothing either, and must not be asked to: see
-/// `kafka/ffi/commit.rs`.
-fn check_removes(look: &Look, what: &str) -> Result<(), Failure> {
+/// A cluster that lacks a removal must not be asked for it: see `kafka/ffi/commit.rs`.
+fn check_offers(engine: &Engine, removal: Removal) -> Result<(), Failure> {
+    let what = match removal {
+        Removal::Group => "delete groups",
+        Removal::Commit => "remove a commit",
+    };
     let unsupported = || Failure::new(FailureKind::Unsupported, format!("this cluster cannot {what}"));
-    look.is_described.then_some(()).ok_or_else(unsupported)
+    engine.0.cluster.offers(removal)?.then_some(()).ok_or_else(unsupported)
 }
 
 fn undo_record(plan: &OffsetPlan, look: &Look) -> UndoRecord {
@@ -115,7 +118,7 @@ fn undo_record(plan: &OffsetPlan, look: &Look) -> UndoRecord {
     }
 }
 
-fn write(coordinators: &mut Coordinators, look: &Look, record: &UndoRecord) -> PerPartition<i64> {
+fn write(engine: &Engine, coordinators: &mut Coordinators, record: &UndoRecord) -> PerPartition<i64> {
     let (mut set, mut removed) = (Vec::new(), Vec::new());
     for saved in &record.commits {
         match saved.after {
@@ -132,7 +135,7 @@ fn write(coordinators: &mut Coordinators, look: &Look, record: &UndoRecord) -> P
         written = answer.unwrap_or_else(|why| all_fail(set.into_iter().map(|(id, _)| id).collect(), why));
     }
     if !removed.is_empty() {
-        let answer = check_removes(look, "remove a commit")
+        let answer = check_offers(engine, Removal::Commit)
             .and_then(|()| coordinators.once(|admin| admin.remove_commits(&record.group, &removed)));
         written.extend(answer.unwrap_or_else(|why| all_fail(removed, why)));
     }

@@ -16,8 +16,6 @@ const WAIT_STEP: Duration = Duration::from_millis(250);
 
 pub(super) struct Look {
     pub exists: bool,
-    /// Whether the cluster describes groups at all.
-    pub is_described: bool,
     pub live: Option<LiveGroup>,
     pub commits: BTreeMap<Partition, i64>,
 }
@@ -42,8 +40,8 @@ impl Look {
                     .collect::<Result<_, Failure>>()?,
             };
         let described = description.as_ref().is_some_and(|found| found.state != GroupState::Dead);
-        let (exists, is_described) = (described || !commits.is_empty(), description.is_some());
-        Ok(Self { exists, is_described, live: live(group, description), commits })
+        let exists = described || !commits.is_empty();
+        Ok(Self { exists, live: live(group, description), commits })
     }
 
     pub fn commit(&self, partition: &Partition) -> Option<i64> {

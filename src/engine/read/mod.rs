@@ -15,6 +15,7 @@ mod report;
 mod scan;
 mod sinks;
 mod source;
+mod survey;
 mod tail;
 mod visit;
 mod watch;

@@ -1,10 +1,8 @@
 //! Following the ends of partitions. Records come in the order that they arrive.
 //!
-//! The client itself carries on from its position after an outage. What it cannot mend (retention,
-//! a topic made anew, new partitions) is found by a survey on a second thread, so that one slow
-//! broker does not hold up the others' records.
+//! The client itself carries on from its position after an outage. What it cannot mend or does not
+//! notice (retention, a topic made anew, new partitions, a silent leader) is found by a `survey`.
 
-use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::mpsc;
 use std::thread;
@@ -12,15 +10,15 @@ use std::time::{Duration, Instant};
 
 use super::plan::{UNKNOWN_END, expired};
 use super::source::Sieve;
+use super::survey::{self, Survey};
 use super::{Cursors, Gap, Source};
 use crate::codec::Problem;
 use crate::engine::pool::Lease;
-use crate::engine::{Bounds, Cancel, Engine, Failure, FailureKind, Isolation, PerPartition};
+use crate::engine::{Bounds, Cancel, Engine, Failure, FailureKind, Isolation};
 use crate::kafka::{Fetch, Fetched};
 use crate::record::{Partition, Record};
 
 const POLL: Duration = Duration::from_millis(100);
-const SURVEY_INTERVAL: Duration = Duration::from_secs(3);
 const BATCH_BYTES: usize = 1 << 20;
 const BATCH_AGE: Duration = Duration::from_millis(20);
 
@@ -35,8 +33,14 @@ pub enum Live {
         undecoded: u64,
         unresolved: u64,
     },
-    /// Offsets that were lost; or, without offsets, a partition that is failing and will be retried.
+    /// Records that were lost.
     Gap(Gap),
+    /// A partition that cannot be read for now. Nothing is lost yet, and it will be retried.
+    Stalled(Gap),
+    /// A stalled partition goes on from where it stopped.
+    Resumed(Partition),
+    /// The topic was deleted and created again, so its offsets so far belong to a log that is gone.
+    Renewed(String),
 }
 
 impl Engine {
@@ -52,16 +56,13 @@ impl Engine {
             engine: self,
             source,
             reader: self.lease(Fetch::Waiting, source.isolation)?,
-            feeds: Vec::new(),
+            feeds: from.into_iter().map(|(partition, cursor)| Feed::new(partition, cursor)).collect(),
         };
-        for (partition, cursor) in from {
-            tail.feeds.push(Feed { partition, cursor, running: false, renewed: false, failure: None });
-        }
         tail.start_known();
 
         let ((report, reports), done) = (mpsc::sync_channel(1), Cancel::default());
         let surveyor = (self.clone(), source.clone(), done.clone());
-        thread::spawn(move || survey(&surveyor.0, &surveyor.1, &surveyor.2, &report));
+        thread::spawn(move || survey::run(&surveyor.0, &surveyor.1, &surveyor.2, &report));
         let _stop_survey = done.on_drop();
 
         let mut sieve = source.filter().sieve();
@@ -71,37 +72,14 @@ impl Engine {
             if let Ok(report) = reports.try_recv() {
                 tail.mend(report, &mut news)?;
             }
+            if tail.reader.is_outdated(tail.feeds.iter().map(|feed| &feed.partition)) {
+                tail.restart()?;
+            }
             if news.drain(..).try_for_each(&mut emit).is_break() {
                 break;
             }
         }
         Ok(())
-    }
-}
-
-/// The state of the followed topics, as their leaders tell it.
-struct Survey {
-    bounds: PerPartition<Bounds>,
-    /// Topics that were deleted and created again since the last survey.
-    renewed: Vec<String>,
-}
-
-/// An outage shows in the link, and a deleted topic in the reader's errors, so failures are skipped.
-fn survey(engine: &Engine, source: &Source, done: &Cancel, report: &mpsc::SyncSender<Survey>) {
-    let mut known_ids = BTreeMap::new();
-    loop {
-        if let Ok(topics) = source.find(engine, done) {
-            let mut renewed = Vec::new();
-            for (name, id) in engine.admin().topic_ids(&topics, done).unwrap_or_default() {
-                renewed.extend(
-                    known_ids.insert(name.clone(), id.clone()).filter(|old| *old != id).map(|_| name),
-                );
-            }
-            _ = report.send(Survey { bounds: engine.bounds(&source.narrow(topics), done), renewed });
-        }
-        if !done.sleep(SURVEY_INTERVAL) {
-            return;
-        }
     }
 }
 
@@ -113,22 +91,33 @@ struct Feed {
     running: bool,
     /// Its topic was made anew, so the cursor belongs to a log that is gone.
     renewed: bool,
-    /// The last one reported, so that it is not reported again at each retry.
-    failure: Option<Failure>,
+    /// Why the reader stopped it, until it delivers again.
+    failure: Option<FailureKind>,
+    /// The stall that was reported, so that it is not reported again at each retry.
+    stall: Option<FailureKind>,
+    /// When the reader last had news of it. A survey that began earlier is out of date.
+    heard: Instant,
 }
 
 impl Feed {
-    fn fail(&mut self, failure: Failure, news: &mut Vec<Live>) {
-        self.running = false;
+    fn new(partition: Partition, cursor: i64) -> Self {
+        let heard = Instant::now();
+        Self { partition, cursor, running: false, renewed: false, failure: None, stall: None, heard }
+    }
+
+    fn fail(&mut self, failure: Failure) -> Option<Live> {
+        (self.running, self.failure) = (false, Some(failure.kind));
         // The next survey tells which offsets went missing.
-        if failure.kind != FailureKind::OutOfRange && self.failure.as_ref() != Some(&failure) {
-            news.push(Live::Gap(Gap {
-                partition: self.partition.clone(),
-                offsets: None,
-                failure: failure.clone(),
-            }));
-        }
-        self.failure = Some(failure);
+        if failure.kind == FailureKind::OutOfRange { None } else { self.stall(failure) }
+    }
+
+    fn stall(&mut self, failure: Failure) -> Option<Live> {
+        (self.stall.replace(failure.kind) != Some(failure.kind))
+            .then(|| Live::Stalled(Gap { partition: self.partition.clone(), offsets: None, failure }))
+    }
+
+    fn resume(&mut self) -> Option<Live> {
+        self.stall.take_if(|_| self.failure.is_none()).map(|_| Live::Resumed(self.partition.clone()))
     }
 
     /// Moves the cursor into the log, and says what that skips.
@@ -139,14 +128,12 @@ impl Feed {
             offsets: None,
             failure: Failure::new(FailureKind::OutOfRange, message),
         };
-        let out_of_range =
-            self.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::OutOfRange);
         let (cursor, gap) = if self.cursor == UNKNOWN_END {
             (end, Some(gap("readable again; what was written before now is not shown")))
         } else if self.renewed {
             (bounds.start, Some(gap("the topic was deleted and created again; following it from its start")))
-        } else if self.cursor > bounds.end && out_of_range {
-            (end, Some(gap("the log was cut back; following it from its new end")))
+        } else if self.cursor >= bounds.start && self.failure == Some(FailureKind::OutOfRange) {
+            (end.min(self.cursor), Some(gap("the log was cut back; what replaced its end may not be shown")))
         } else {
             (self.cursor.max(bounds.start), expired(&self.partition, self.cursor, bounds))
         };
@@ -173,16 +160,26 @@ impl Tail<'_> {
         }
     }
 
+    /// Goes on with another client, since this one's picture of the topics is out of date.
+    fn restart(&mut self) -> Result<(), Failure> {
+        self.reader.distrust();
+        self.reader = self.engine.lease(Fetch::Waiting, self.source.isolation)?;
+        self.start_known();
+        Ok(())
+    }
+
     /// Waits for records, and takes those that follow closely as one batch.
     fn read(&mut self, sieve: &mut Sieve, news: &mut Vec<Live>) {
         let before: Vec<i64> = self.feeds.iter().map(|feed| feed.cursor).collect();
         let (mut records, mut bytes, mut scanned, mut failures) = (Vec::new(), 0, 0, Vec::new());
         let (mut undecoded, mut unresolved) = (0, 0);
+        let mut has_news = vec![false; self.feeds.len()];
         let mut first_heard: Option<Instant> = None;
         while bytes < BATCH_BYTES && first_heard.is_none_or(|heard| heard.elapsed() < BATCH_AGE) {
             let wait = if first_heard.is_none() { POLL } else { Duration::ZERO };
             let heard = self.reader.poll(wait, |tag, fetched| {
                 let feed = &mut self.feeds[tag];
+                has_news[tag] = true;
                 match fetched {
                     _ if !feed.running => {}
                     Fetched::Record(record, _) => {
@@ -199,7 +196,7 @@ impl Tail<'_> {
                         }
                     }
                     Fetched::End(end) => (feed.cursor, feed.failure) = (feed.cursor.max(end), None),
-                    Fetched::Failed(failure) => feed.fail(failure, &mut failures),
+                    Fetched::Failed(failure) => failures.extend(feed.fail(failure)),
                 }
             });
             if heard == 0 {
@@ -208,6 +205,10 @@ impl Tail<'_> {
             first_heard.get_or_insert_with(Instant::now);
         }
         self.feeds.iter().filter(|feed| !feed.running).for_each(|feed| self.reader.stop(&feed.partition));
+        for (feed, _) in self.feeds.iter_mut().zip(has_news).filter(|(_, has_news)| *has_news) {
+            feed.heard = Instant::now();
+            news.extend(feed.resume());
+        }
 
         let moved = self.feeds.iter().zip(before).filter(|(feed, before)| feed.cursor != *before);
         let cursors: Cursors = moved.map(|(feed, _)| (feed.partition.clone(), feed.cursor)).collect();
@@ -217,39 +218,41 @@ impl Tail<'_> {
         news.append(&mut failures);
     }
 
-    /// Starts what a survey shows to be new or readable again.
+    /// Starts what a survey shows to be new or readable again, and says what it shows to be stalled.
     fn mend(&mut self, survey: Survey, news: &mut Vec<Live>) -> Result<(), Failure> {
-        let mut surveyed: BTreeMap<Partition, Bounds> = survey
-            .bounds
-            .into_iter()
-            .filter_map(|(partition, bounds)| Some((partition, bounds.ok()?)))
-            .collect();
-        let mut restart = false;
-        for feed in &mut self.feeds {
-            if survey.renewed.iter().any(|name| **name == *feed.partition.topic) {
-                (feed.running, feed.renewed) = (false, true);
+        let Survey { began, mut bounds, renewed, is_offline } = survey;
+        let mut restart = !renewed.is_empty();
+        news.extend(renewed.iter().cloned().map(Live::Renewed));
+        self.feeds.retain_mut(|feed| {
+            let found = bounds.remove(&feed.partition);
+            if renewed.contains(&*feed.partition.topic) {
+                (feed.running, feed.renewed, feed.failure) = (false, true, None);
+                if found.is_none() {
+                    // The new topic has fewer partitions.
+                    news.extend(feed.resume());
+                    return false;
+                }
+            } else if began < feed.heard {
+                return true;
             }
-            if let Some(bounds) = surveyed.remove(&feed.partition).filter(|_| !feed.running) {
-                news.extend(feed.rejoin(bounds, self.source.isolation).map(Live::Gap));
+            let deleted = || Failure::new(FailureKind::NotFound, "the topic no longer exists");
+            match found.unwrap_or_else(|| Err(deleted())) {
+                Ok(bounds) if !feed.running => {
+                    news.extend(feed.rejoin(bounds, self.source.isolation).map(Live::Gap));
+                    restart = true;
+                }
+                Ok(_) => news.extend(feed.resume()),
+                Err(failure) if feed.running && !is_offline => news.extend(feed.stall(failure)),
+                Err(_) => {}
+            }
+            true
+        });
+        for (partition, bounds) in bounds {
+            if let Ok(bounds) = bounds {
+                self.feeds.push(Feed::new(partition, bounds.start));
                 restart = true;
             }
         }
-        for (partition, bounds) in surveyed {
-            self.feeds.push(Feed {
-                partition,
-                cursor: bounds.start,
-                running: false,
-                renewed: false,
-                failure: None,
-            });
-            restart = true;
-        }
-        if restart {
-            // The old client's picture of the topic is out of date.
-            self.reader.distrust();
-            self.reader = self.engine.lease(Fetch::Waiting, self.source.isolation)?;
-            self.start_known();
-        }
-        Ok(())
+        if restart { self.restart() } else { Ok(()) }
     }
 }

@@ -1,6 +1,6 @@
 //! One thread of a scan: it claims spans, reads them through its own client and hands in pieces.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
@@ -212,11 +212,24 @@ impl<'a, C: Collector> Worker<'a, C> {
             }
         }
 
-        self.silence = if heard { Duration::ZERO } else { self.silence + started.elapsed() };
-        if self.silence >= self.engine.connection().timeout {
+        if heard { self.silence = Duration::ZERO } else { self.endure(started.elapsed()) }
+    }
+
+    /// Looks for new leaders after each second of silence, and gives up after the time-out.
+    fn endure(&mut self, waited: Duration) {
+        let seconds = self.silence.as_secs();
+        // A much longer wait means that this process was suspended, which is not the broker's doing.
+        self.silence += waited.min(Duration::from_secs(1));
+        let partitions = || self.tasks.values().map(|task| &task.claim.partition);
+        if self.reader.take_if(|reader| seconds > 0 && reader.is_outdated(partitions())).is_some() {
+            self.silence = Duration::ZERO;
+            self.tasks.values_mut().for_each(|task| task.stop = Some(Stop::Release));
+        } else if self.silence >= self.engine.connection().timeout {
             self.silence = Duration::ZERO;
             let failure = self.engine.0.cluster.silence();
             self.tasks.values_mut().for_each(|task| task.stop = Some(Stop::Failed(failure.clone())));
+        } else if self.silence.as_secs() > seconds && self.engine.0.cluster.has_several_brokers() {
+            self.engine.recheck_leaders(partitions().map(|id| id.topic.clone()).collect::<BTreeSet<_>>());
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! A client on which one of these calls went unanswered must be dropped: see `never_time_out`.
 //! The two removals must not go to a broker that lacks them: librdkafka 2.16 then releases a queue
-//! twice, and aborts when the client is dropped.
+//! twice, and aborts when the client is dropped. `Cluster::offers` tells.
 
 use rdkafka::bindings as rd;
 
@@ -11,6 +11,13 @@ use super::groups::{never_time_out, only};
 use super::owned::{Owned, array, c_string, check_error, partition_list, partition_offsets};
 use crate::kafka::{Admin, Cancel, Failure, PerPartition};
 use crate::record::Partition;
+
+/// By the API keys of their calls.
+#[derive(Clone, Copy)]
+pub enum Removal {
+    Group = 42,
+    Commit = 47,
+}
 
 /// One of librdkafka's accessors for the groups of a result.
 type Groups =

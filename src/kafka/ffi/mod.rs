@@ -3,7 +3,7 @@
 #![expect(unsafe_code, reason = "this module wraps librdkafka's C interface")]
 
 mod call;
-mod commit;
+pub mod commit;
 pub mod configs;
 pub mod groups;
 pub mod message;

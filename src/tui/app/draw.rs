@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::layout::{Layout, SMALLEST};
 use super::{App, Pane};
-use crate::engine::Link;
+use crate::engine::{Failure, Link};
 use crate::text;
 use crate::tui::dialogs::Dialog;
 use crate::tui::keys::{self, Action, Binding, Tab};
@@ -14,8 +14,8 @@ use crate::tui::request::Notice;
 use crate::tui::theme::Theme;
 use crate::tui::widgets::{Canvas, wrap_within};
 
-/// The most rows that the cause of an outage takes.
-const OUTAGE_ROWS: usize = 2;
+/// The most rows that the cause of an outage takes, on a screen that has them to spare.
+const OUTAGE_ROWS: u16 = 4;
 
 impl App {
     /// `buffer` has the size of [`Self::area`].
@@ -89,11 +89,16 @@ impl App {
 
     /// The rows under the header that say why the cluster is out of reach.
     pub(super) fn outage(&self) -> Vec<String> {
-        match &self.cluster.link {
-            Link::Down(failure) => {
-                wrap_within(&failure.message, self.area.width.saturating_sub(2).into(), OUTAGE_ROWS)
+        let Link::Down(Failure { message, .. }) = &self.cluster.link else { return Vec::new() };
+        let width = self.area.width.saturating_sub(2).into();
+        let rows = (self.area.height / 6).clamp(2, OUTAGE_ROWS).into();
+        match message.rsplit_once(". ") {
+            // The last sentence is the next step, so the cause gives way first.
+            Some((cause, step)) if wrap_within(message, width, rows + 1).len() > rows => {
+                let step = wrap_within(step, width, rows - 1);
+                [wrap_within(cause, width, rows - step.len()), step].concat()
             }
-            Link::Connecting | Link::Up => Vec::new(),
+            _ => wrap_within(message, width, rows),
         }
     }
 

@@ -3,7 +3,6 @@
 use super::App;
 use super::clusters::Listing;
 use crate::engine::{Failure, Link, Receipt, TopicInfo};
-use crate::record::Partition;
 use crate::tui::keys::{self, Action};
 use crate::tui::request::{Notice, Reply, verdict};
 
@@ -30,6 +29,7 @@ impl App {
                     self.stream.set_held_back(held_back.iter().sum::<i64>() as u64);
                 }
                 self.topics.receive_readings(readings);
+                self.stream.recover(|partition| self.topics.answers(partition), &mut self.effects);
             }
             Reply::Groups(board) => {
                 self.topic_groups.update(board.clone());
@@ -67,17 +67,7 @@ impl App {
                 }
             }
             Some(topic) if is_first => self.topics.select(topic),
-            // A search is too costly to repeat on a leader's word alone.
-            Some(_) if self.stream.is_search() => {}
-            Some(_) => {
-                let has_leader = |partition: &Partition| {
-                    let topic = self.topics.get(&partition.topic);
-                    topic.is_some_and(|topic| {
-                        topic.partitions.iter().any(|info| info.id == partition.id && info.leader.is_some())
-                    })
-                };
-                self.stream.recover(has_leader, &mut self.effects);
-            }
+            Some(_) => {}
         }
     }
 

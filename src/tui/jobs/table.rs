@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::Worker;
 use crate::engine::latest::{DEFAULT_MEBIBYTES, Latest};
-use crate::engine::{Cancel, Control, Failure, FailureKind, Live, Source};
+use crate::engine::{Cancel, Control, Failure, Live, Source};
 use crate::tui::request::{Flow, Reply, Side};
 use crate::tui::stream::{Sheet, TableNews, Wish};
 
@@ -51,12 +51,13 @@ fn keep(worker: &Worker, source: &Source, wish: &Mutex<Wish>) -> Result<(), Fail
     let (has_changed, stalls) = (AtomicBool::new(false), Mutex::new(BTreeMap::new()));
     let follow = |live| {
         let flow = match live {
-            Live::Records { records, cursors, .. } => {
-                stalls.lock().retain(|partition, _| !cursors.contains_key(partition));
-                records.iter().try_for_each(|record| table.put(&record.view()))
+            Live::Records { records, .. } => records.iter().try_for_each(|record| table.put(&record.view())),
+            Live::Gap(_) | Live::Renewed(_) => Break(()),
+            Live::Resumed(partition) => {
+                stalls.lock().remove(&partition);
+                Continue(())
             }
-            Live::Gap(gap) if gap.failure.kind == FailureKind::OutOfRange => Break(()),
-            Live::Gap(gap) => {
+            Live::Stalled(gap) => {
                 stalls.lock().insert(gap.partition.clone(), gap);
                 Continue(())
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Capacity, Selection, Stream, Window};
 use crate::engine::{
-    Coverage, Cursors, Edge, Ending, Failure, FailureKind, Gap, Isolation, Live, PageSize, Progress, Step,
+    Coverage, Cursors, Edge, Ending, Failure, Gap, Isolation, Live, PageSize, Progress, Step,
 };
 use crate::record::Partition;
 use crate::time::Point;
@@ -87,6 +87,9 @@ impl Stream {
     pub fn receive(&mut self, side: Side, flow: Flow, effects: &mut Effects) {
         self.report.failures[side as usize] = None;
         match flow {
+            Flow::Planned { boundary, .. } if side == Side::Newer && self.mending.is_placing => {
+                self.read_around_selection(boundary, effects);
+            }
             Flow::Planned { boundary, held_back } => self.planned(side, boundary, held_back, effects),
             Flow::Step(step) => self.step(side, step, effects),
             Flow::PageEnd(coverage) => self.page_ended(side, coverage, effects),
@@ -94,32 +97,22 @@ impl Stream {
                 self.report.undecoded_otherwise += undecoded;
                 self.report.unresolved_otherwise += unresolved;
                 self.report.scanned_otherwise += scanned;
-                self.report.stalls.retain(|partition, _| !cursors.contains_key(partition));
                 self.window.extend(side, records, cursors);
                 self.make_room(effects);
             }
-            Flow::Live(Live::Gap(gap)) => {
-                let is_loss = gap.failure.kind == FailureKind::OutOfRange;
-                let kept = if is_loss { &mut self.report.gaps } else { &mut self.report.stalls };
-                kept.entry(gap.partition.clone()).or_insert(gap);
+            Flow::Live(Live::Gap(gap)) => _ = self.report.gaps.entry(gap.partition.clone()).or_insert(gap),
+            Flow::Live(Live::Stalled(gap)) => _ = self.report.stalls.insert(gap.partition.clone(), gap),
+            Flow::Live(Live::Resumed(partition)) => _ = self.report.stalls.remove(&partition),
+            // The old rows would share their offsets with new ones.
+            Flow::Live(Live::Renewed(topic)) => {
+                self.reopen(Point::End, effects);
+                effects.problem(format!("{topic} was deleted and created again; this is the new topic"));
             }
             Flow::Table(news) => self.receive_table(news),
             Flow::Failed(failure) => {
                 self.report.failures[side as usize] = Some(failure);
                 self.restart(side, RETRY_DELAY, effects);
             }
-        }
-    }
-
-    /// Reads the topic again if partitions were out of reach and the user has no place to lose.
-    pub fn recover(&mut self, is_back: impl Fn(&Partition) -> bool, effects: &mut Effects) {
-        let mended = |gap: &Gap| gap.failure.kind == FailureKind::Unreachable && is_back(&gap.partition);
-        self.report.stalls.retain(|_, stall| !mended(stall));
-        if self.is_following()
-            && self.feed(Side::Older) != Feed::Reading
-            && self.report.gaps.values().any(mended)
-        {
-            self.reopen(Point::End, effects);
         }
     }
 
@@ -188,6 +181,9 @@ impl Stream {
     pub(super) fn trim(&mut self, capacity: Capacity) -> Vec<Side> {
         self.relocate();
         let mut trimmed = self.window.trim(capacity, self.cursor.index);
+        if trimmed.contains(&Side::Newer) {
+            self.report.stalls.clear();
+        }
         if !trimmed.is_empty() {
             self.report.trimmed = true;
             self.relocate();
@@ -234,6 +230,7 @@ impl Stream {
         report.undecoded_otherwise += take(&mut earlier.undecoded);
         report.unresolved_otherwise += take(&mut earlier.unresolved);
         self.feeds[side as usize] = Feed::Reading;
+        self.mending.is_placing &= side == Side::Older;
         effects.start(Job::Page(Paging { source: self.source.clone(), side, from, size: page, delay }));
     }
 
@@ -242,6 +239,7 @@ impl Stream {
             return self.read_table(effects);
         }
         self.feeds[Side::Newer as usize] = Feed::Tailing;
+        self.report.stalls.clear();
         let from = self.window.boundary(Side::Newer).clone();
         effects.start(Job::Tail { source: self.source.clone(), from, delay });
     }

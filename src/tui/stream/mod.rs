@@ -8,6 +8,7 @@ mod columns;
 mod commit;
 mod feed;
 mod marks;
+mod mend;
 mod sheet;
 mod status;
 mod table;
@@ -22,6 +23,7 @@ use ratatui::layout::Rect;
 pub use self::commit::Commit;
 use self::feed::{Feed, Report};
 use self::marks::Marks;
+use self::mend::Mending;
 pub use self::sheet::{Sheet, TableNews, Wish};
 use self::table::Table;
 pub use self::window::{Capacity, Window};
@@ -58,6 +60,7 @@ pub struct Stream {
     /// By side.
     feeds: [Feed; 2],
     report: Report,
+    mending: Mending,
     selection: Selection,
     /// The selection's row, kept in step with the window.
     cursor: ListCursor,

@@ -31,7 +31,7 @@ pub(super) struct Table {
     reading: Option<f64>,
     /// The rows of a new query have not come yet.
     is_searching: bool,
-    failure: Option<Failure>,
+    pub failure: Option<Failure>,
 }
 
 impl Table {

@@ -41,6 +41,25 @@ impl Window {
         Self { boundaries: [boundary.clone(), boundary], ..Self::default() }
     }
 
+    /// What is left of `old` without any row but `keep`, and with both boundaries moved to `places`.
+    pub fn around(mut old: Self, keep: usize, places: Cursors) -> Self {
+        let above = old.settled_above(keep);
+        for _ in 0..above {
+            old.drop_row(Side::Older);
+        }
+        while old.rows.len() > 1 {
+            old.drop_row(Side::Newer);
+        }
+        let mut window = Self { early: Default::default(), ..old };
+        window.boundaries[Side::Older as usize].extend(places.clone());
+        window.boundaries[Side::Newer as usize].extend(places);
+        if let Some(row) = window.rows.front() {
+            window.boundaries[Side::Older as usize].insert(row.partition.clone(), row.offset);
+            window.boundaries[Side::Newer as usize].insert(row.partition.clone(), row.offset + 1);
+        }
+        window
+    }
+
     pub fn boundary(&self, side: Side) -> &Cursors {
         &self.boundaries[side as usize]
     }
@@ -105,22 +124,31 @@ impl Window {
 
     /// Drops the rows furthest from row `keep` until the rest fit, and says which sides lost any.
     pub fn trim(&mut self, capacity: Capacity, keep: usize) -> Vec<Side> {
-        let mut above = keep.saturating_sub(self.early[0].len()).min(self.rows.len().saturating_sub(1));
+        let mut above = self.settled_above(keep);
         let mut trimmed = Vec::new();
         while self.rows.len() > FEWEST_ROWS
             && (self.rows.len() > capacity.rows || self.bytes > capacity.bytes)
         {
             let side = if above * 2 >= self.rows.len() { Side::Older } else { Side::Newer };
-            let row = if side == Side::Older { self.rows.pop_front() } else { self.rows.pop_back() };
-            let Some(row) = row else { break };
-            self.bytes -= row.footprint();
+            self.drop_row(side);
             above -= usize::from(side == Side::Older);
-            self.boundaries[side as usize].insert(row.partition, row.offset + i64::from(side == Side::Older));
             if !trimmed.contains(&side) {
                 self.early[side as usize].clear();
                 trimmed.push(side);
             }
         }
         trimmed
+    }
+
+    /// How many settled rows lie above row `index`, or above the settled row nearest to it.
+    fn settled_above(&self, index: usize) -> usize {
+        index.saturating_sub(self.early[0].len()).min(self.rows.len().saturating_sub(1))
+    }
+
+    fn drop_row(&mut self, side: Side) {
+        if let Some(row) = if side == Side::Older { self.rows.pop_front() } else { self.rows.pop_back() } {
+            self.bytes -= row.footprint();
+            self.boundaries[side as usize].insert(row.partition, row.offset + i64::from(side == Side::Older));
+        }
     }
 }

@@ -16,6 +16,7 @@ pub use self::order::SortBy;
 use super::request::{Effects, Job, Reading, Request, Slot, Survey, TopicJob};
 use super::widgets::{Field, ListCursor, Move, fuzzy};
 use crate::engine::{Failure, TopicInfo, is_glob, topic_glob};
+use crate::record::Partition;
 
 #[derive(Default)]
 pub struct TopicList {
@@ -32,8 +33,8 @@ pub struct TopicList {
     shows_internal: bool,
     marked: BTreeSet<Arc<str>>,
     gauges: HashMap<Arc<str>, Gauge>,
-    /// The topics being sampled, with their numbers of partitions.
-    measured: Vec<(Arc<str>, usize)>,
+    /// The topics being sampled, with their partitions and leaders as the job knows them.
+    measured: Vec<TopicInfo>,
 }
 
 impl TopicList {
@@ -88,6 +89,17 @@ impl TopicList {
         self.gauges.get(name)?.rate()
     }
 
+    /// Whether a partition has a leader, and every leader of its topic answered the last sample.
+    pub fn answers(&self, partition: &Partition) -> bool {
+        let (Some(topic), Some(gauge)) = (self.get(&partition.topic), self.gauges.get(&partition.topic))
+        else {
+            return false;
+        };
+        let mut led = topic.partitions.iter().filter(|info| info.leader.is_some());
+        let answered = gauge.reading.filter(|_| gauge.failure.is_none()).map(|reading| reading.answered);
+        answered == Some(led.clone().count()) && led.any(|info| info.id == partition.id)
+    }
+
     fn all(&self) -> &[TopicInfo] {
         self.all.as_deref().unwrap_or_default()
     }
@@ -115,17 +127,15 @@ impl TopicList {
         let mut topics: Vec<_> = in_sight.chain(open.iter().filter_map(|name| self.get(name))).collect();
         topics.sort_by_key(|topic| &topic.name);
         topics.dedup_by_key(|topic| topic.name.clone());
-        let wanted: Vec<_> =
-            topics.iter().map(|topic| (topic.name.clone(), topic.partitions.len())).collect();
-        if wanted == self.measured {
+        if topics.iter().copied().eq(&self.measured) {
             return;
         }
-        if topics.is_empty() {
+        self.measured = topics.into_iter().cloned().collect();
+        if self.measured.is_empty() {
             effects.stop(Slot::Gauges);
         } else {
-            effects.start(Job::Gauge(topics.into_iter().cloned().collect()));
+            effects.start(Job::Gauge(self.measured.clone()));
         }
-        self.measured = wanted;
     }
 
     pub fn go(&mut self, movement: Move, area: Rect) {
