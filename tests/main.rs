@@ -9,6 +9,7 @@ mod copy;
 mod docs;
 mod doctor;
 mod engine;
+mod faults;
 mod lag;
 mod layers;
 mod properties;

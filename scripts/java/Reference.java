@@ -32,6 +32,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
@@ -115,7 +116,7 @@ public final class Reference {
       case "committed" -> committed();
       case "groups" -> groups();
       case "coordinator" -> coordinator();
-      case "replicas" -> replicas();
+      case "prefer_leaders" -> admin.electLeaders(ElectionType.PREFERRED, null).partitions().get().size();
       case "allow" -> allow();
       default -> throw new IllegalArgumentException("no such call: " + call);
     };
@@ -148,13 +149,6 @@ public final class Reference {
   private Object coordinator() throws Exception {
     String group = request.get("group").asText();
     return admin.describeConsumerGroups(List.of(group)).all().get().get(group).coordinator().id();
-  }
-
-  /** Each partition's leader, or -1, and how many replicas are in sync. */
-  private Object replicas() throws Exception {
-    return admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic).partitions().stream()
-        .map(info -> List.of(info.leader() == null ? -1 : info.leader().id(), info.isr().size()))
-        .toList();
   }
 
   private Object allow() throws Exception {

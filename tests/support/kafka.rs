@@ -53,6 +53,21 @@ impl Kafka {
         );
     }
 
+    /// As [`Self::topic`], with each partition's brokers, the leader first.
+    pub fn topic_on(&self, replicas: &[&[i32]]) -> String {
+        let topic = unique("test");
+        self.call::<()>(
+            "create_topic",
+            json!({"topic": topic, "partitions": replicas.len(), "replicas": replicas}),
+        );
+        topic
+    }
+
+    /// Hands each partition back to its first replica, where that is in sync.
+    pub(super) fn prefer_leaders(&self) {
+        self.call::<usize>("prefer_leaders", json!({}));
+    }
+
     pub fn grow_topic(&self, topic: &str, partitions: i32) {
         self.call::<()>("grow_topic", json!({"topic": topic, "partitions": partitions}));
     }
@@ -122,6 +137,11 @@ impl Kafka {
     /// A group's commits, by names such as `orders-1`.
     pub fn committed(&self, group: &str) -> BTreeMap<String, i64> {
         self.call("committed", json!({"group": group}))
+    }
+
+    /// The broker that serves a group, which must have commits.
+    pub fn coordinator(&self, group: &str) -> i32 {
+        self.call("coordinator", json!({"group": group}))
     }
 
     pub fn groups(&self) -> BTreeSet<String> {

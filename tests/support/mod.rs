@@ -10,10 +10,10 @@ mod secure;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-pub use broker::{PrivateBroker, kafka_script};
+pub use broker::{Cluster, PrivateBroker, kafka_script};
 pub use kafka::Kafka;
 pub use message::Message;
-pub use ottla::{Ottla, Output};
+pub use ottla::{Ottla, Output, Running};
 pub use secure::{Listener, Secure};
 
 /// Only a failing test waits this long, so it allows for a very busy machine.

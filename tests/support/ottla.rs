@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
 use parking_lot::Mutex;
@@ -93,11 +93,19 @@ impl Ottla {
     }
 
     pub fn spawn(&self, arguments: &[&str]) -> Running {
+        let mut running = self.spawn_held(arguments);
+        running.release();
+        running
+    }
+
+    /// Takes only the first of its output until [`Running::release`], so that it stops at a full pipe.
+    pub fn spawn_held(&self, arguments: &[&str]) -> Running {
         let mut command = self.command(arguments);
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let stdout = Capture::start(child.stdout.take().unwrap());
-        let stderr = Capture::start(child.stderr.take().unwrap());
+        let mut stderr = Capture::start(child.stderr.take().unwrap());
+        stderr.hold = None;
         Running { child, stdout, stderr }
     }
 }
@@ -110,6 +118,14 @@ pub struct Running {
 }
 
 impl Running {
+    pub fn release(&mut self) {
+        self.stdout.hold = None;
+    }
+
+    pub fn signal(&self, name: &str) {
+        stdout_of(Command::new("kill").args([&format!("-{name}"), &self.child.id().to_string()]));
+    }
+
     pub fn write(&mut self, input: impl AsRef<[u8]>) {
         // A command that refuses its input may exit without reading it all.
         let _ = self.child.stdin.as_mut().unwrap().write_all(input.as_ref());
@@ -128,7 +144,7 @@ impl Running {
     /// Presses Ctrl-C, with the input still open, and waits for the end.
     #[track_caller]
     pub fn interrupt(mut self) -> Output {
-        stdout_of(Command::new("kill").args(["-INT", &self.child.id().to_string()]));
+        self.signal("INT");
         self.output()
     }
 
@@ -141,6 +157,7 @@ impl Running {
 
     #[track_caller]
     fn output(&mut self) -> Output {
+        self.release();
         let status = wait_for("ottla to exit", || self.child.try_wait().unwrap());
         let stderr = String::from_utf8(self.stderr.finish()).unwrap();
         let code = status.code().unwrap_or_else(|| panic!("ottla ended with {status}: {stderr}"));
@@ -159,19 +176,22 @@ impl Drop for Running {
 struct Capture {
     bytes: Arc<Mutex<Vec<u8>>>,
     reader: Option<JoinHandle<()>>,
+    /// The reader waits after its first read until this is dropped.
+    hold: Option<mpsc::Sender<()>>,
 }
 
 impl Capture {
     fn start(mut pipe: impl Read + Send + 'static) -> Self {
         let bytes = Arc::new(Mutex::new(Vec::new()));
-        let collected = bytes.clone();
+        let (collected, (hold, release)) = (bytes.clone(), mpsc::channel());
         let reader = std::thread::spawn(move || {
             let mut buffer = vec![0; 1 << 16];
             while let Ok(length @ 1..) = pipe.read(&mut buffer) {
                 collected.lock().extend_from_slice(&buffer[..length]);
+                _ = release.recv();
             }
         });
-        Self { bytes, reader: Some(reader) }
+        Self { bytes, reader: Some(reader), hold: Some(hold) }
     }
 
     fn contains(&self, text: &str) -> bool {
