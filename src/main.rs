@@ -16,6 +16,7 @@ fn main() -> ExitCode {
             query: start.query,
             origin: if is_guess { Origin::Guessed } else { Origin::Named },
             everywhere: Everywhere { read_only, timeout },
+            preferences: start.preferences,
         };
         ottla::tui::run(engine, demo, start)
     })

@@ -69,6 +69,15 @@ impl Clock {
         self.format(ms, "%Y-%m-%dT%H:%M:%S%.3f%:z")
     }
 
+    /// The zone as it stands now: `UTC`, `CET +01:00`, or `UTC-03:00` where it has no short name.
+    pub fn zone_label(&self) -> String {
+        match (self.format(self.now, "%Z"), self.format(self.now, "%:z")) {
+            (name, _) if name == "UTC" => name,
+            (name, offset) if name.starts_with(char::is_alphabetic) => format!("{name} {offset}"),
+            (_, offset) => format!("UTC{offset}"),
+        }
+    }
+
     pub fn is_today(&self, ms: i64) -> bool {
         self.local(ms).zip(self.local(self.now)).is_some_and(|(then, now)| then.date() == now.date())
     }
@@ -210,6 +219,15 @@ mod tests {
         assert_eq!(shown, ["09:14:02.120", "2027-01-02 09:14:02.120", "2027-01-02T09:14:02.120+01:00"]);
         assert_eq!(shown.map(|text| clock.parse(&text).unwrap()), [clock.now; 3]);
         assert!(clock.is_today(utc("2027-01-01T23:00Z")) && !clock.is_today(utc("2027-01-01T22:59Z")));
+    }
+
+    #[test]
+    fn a_zone_is_named_with_its_offset() {
+        let label = |name| Clock { zone: TimeZone::get(name).unwrap(), ..berlin() }.zone_label();
+        assert_eq!(
+            ["Etc/UTC", "Europe/Berlin", "America/Sao_Paulo"].map(label),
+            ["UTC", "CET +01:00", "UTC-03:00"]
+        );
     }
 
     #[test]

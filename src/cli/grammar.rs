@@ -5,6 +5,7 @@ use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 
 use super::{brokers, cluster, consume, copy, group, lag, read, schema, send, topic, topics};
+use crate::config::preferences::{Preferences, Zone};
 
 pub const EXAMPLES: [(&str, &str); 4] = [
     ("ottla --demo", "Explore a demo shop; no broker is needed"),
@@ -42,6 +43,9 @@ pub(super) struct Cli {
     /// Answer yes when asked to confirm a change
     #[arg(short, long, global = true, display_order = 100)]
     pub yes: bool,
+    #[arg(long, global = true, value_name = "ZONE", display_order = 100)]
+    #[arg(help = "The zone for times: local, UTC or a name such as Europe/Berlin [env: OTTLA_TIME_ZONE]")]
+    pub time_zone: Option<Zone>,
     #[command(flatten)]
     pub cluster: cluster::Args,
 }
@@ -62,6 +66,8 @@ pub struct Start {
     /// Open the explorer on this search
     #[arg(short, long)]
     pub query: Option<String>,
+    #[arg(skip)]
+    pub preferences: Preferences,
 }
 
 #[derive(Subcommand)]

@@ -24,13 +24,15 @@ mod topics;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::FromArgMatches;
 
 pub use self::cluster::Opened;
 use self::console::{Console, notice};
 use self::grammar::{Cli, Command, Connected, Output};
 pub use self::grammar::{Start, command};
+use crate::config::preferences::{Preferences, Zone};
+use crate::config::store::Store;
 use crate::engine::{Cancel, Engine, Writer};
 use crate::time::Clock;
 
@@ -84,10 +86,18 @@ fn dispatch(explore: impl FnOnce(Opened, Start) -> Result<()>) -> Result<Exit> {
         cluster::refuse_split_setting(std::env::args_os())?;
         error.exit() as Result<_>
     })?;
-    let Cli { command, start, output, dry_run, yes, mut cluster } = Cli::from_arg_matches(&matches)?;
+    let Cli { command, mut start, output, dry_run, yes, time_zone, mut cluster } =
+        Cli::from_arg_matches(&matches)?;
     cluster.joins_group = matches!(command, Some(Command::Connected(Connected::Consume(_))));
-    let clock = Clock::system();
-    let open = |read_only| cluster.open(cluster::settings(&matches)?, read_only);
+    if matches!(command, None | Some(Command::Connected(_))) {
+        start.preferences = preferences(time_zone)?;
+    }
+    let (clock, unread) = (start.preferences.zone.clock(), start.preferences.unread.clone());
+    // Where the cluster depends on the file, opening it reports the fault.
+    let open = |read_only| {
+        let warn = |why| notice(format_args!("your settings are not used: {why}"));
+        cluster.open(cluster::settings(&matches)?, read_only).inspect(|_| unread.iter().for_each(warn))
+    };
 
     let Some(command) = command else {
         selection::parse_query(start.query.as_deref(), &clock)?;
@@ -122,6 +132,17 @@ fn dispatch(explore: impl FnOnce(Opened, Start) -> Result<()>) -> Result<Exit> {
         }
         Command::Man => Console::new().write(manual::page().as_bytes()).map(|()| Exit::Done),
     }
+}
+
+/// For the time zone, the flag beats the environment, which beats `config.toml`.
+fn preferences(flag: Option<Zone>) -> Result<Preferences> {
+    let saved = Preferences::load(&Store::from_environment())?;
+    let zone = match (flag, std::env::var("OTTLA_TIME_ZONE").ok().filter(|name| !name.is_empty())) {
+        (Some(zone), _) => zone,
+        (None, Some(name)) => name.parse().map_err(|why| anyhow!("OTTLA_TIME_ZONE: {why}"))?,
+        (None, None) => return Ok(saved),
+    };
+    Ok(Preferences { zone, ..saved })
 }
 
 fn run_connected(command: Connected, context: &Context, opened: &Opened) -> Result<Exit> {

@@ -21,7 +21,7 @@ const MAX_MARKED_CELLS: usize = 200;
 
 const POSITIONS: &str = "\
 POS is start, end, an offset (in each partition), a time ago (15m, -2h) or a time (09:00,
-\"2027-01-02 09:00\", 2027-01-02T09:00Z, @EPOCH_MS). A time with no zone is local.";
+\"2027-01-02 09:00\", 2027-01-02T09:00Z, @EPOCH_MS). A time with no zone follows --time-zone.";
 
 #[derive(clap::Args)]
 #[command(after_help = POSITIONS)]

@@ -151,6 +151,8 @@ pub struct Encoder {
     framing: Framing,
     /// The id, as a prefix or a header's value.
     label: Vec<u8>,
+    /// The names of a Protobuf file's messages.
+    pub messages: Vec<String>,
 }
 
 enum Shape {
@@ -175,6 +177,10 @@ impl Encoder {
         id: SchemaId,
         framing: Framing,
     ) -> Result<Self, String> {
+        let messages = match &schema {
+            Schema::Protobuf(file) => file.messages().iter().map(|it| it.name().to_owned()).collect(),
+            _ => Vec::new(),
+        };
         let shape = match (schema, message) {
             (Schema::Protobuf(file), MessageChoice::First) => Shape::Protobuf(file.message(&[0])?),
             (Schema::Protobuf(file), MessageChoice::At(indexes)) => Shape::Protobuf(file.message(indexes)?),
@@ -191,11 +197,19 @@ impl Encoder {
             Shape::Protobuf(message) => id.to_bytes(Some(message.indexes())),
             _ => id.to_bytes(None),
         };
-        Ok(Self { shape, id, framing, label })
+        Ok(Self { shape, id, framing, label, messages })
     }
 
     pub fn id(&self) -> SchemaId {
         self.id
+    }
+
+    /// The Protobuf message that it writes, if the file has others.
+    pub fn message(&self) -> Option<&str> {
+        match &self.shape {
+            Shape::Protobuf(message) if self.messages.len() > 1 => Some(message.name()),
+            _ => None,
+        }
     }
 
     pub fn kind(&self) -> Kind {

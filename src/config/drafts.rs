@@ -68,6 +68,11 @@ pub enum Subject {
     /// Plain text.
     None,
     Named(String),
+    /// One message of a subject's Protobuf schema.
+    Message {
+        subject: String,
+        message: String,
+    },
     /// The schema of the record that is being edited. Its `bytes` go out while its `json` is unchanged.
     Own {
         json: Blob,

@@ -5,6 +5,7 @@ pub mod drafts;
 pub mod formats;
 mod keystore;
 pub mod pins;
+pub mod preferences;
 pub mod properties;
 pub mod queries;
 mod secret;

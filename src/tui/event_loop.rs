@@ -13,6 +13,7 @@ use super::jobs::Jobs;
 use super::request::{Reply, Request, SendNews};
 use super::terminal::{self, Input, Screen};
 use super::theme::Theme;
+use crate::config::preferences::ThemeChoice;
 use crate::time;
 
 /// The least time between two paints that the user is not waiting for.
@@ -20,14 +21,14 @@ const FRAME: Duration = Duration::from_millis(34);
 
 const HANG_UP_CHECK: Duration = Duration::from_millis(500);
 
-pub async fn run(mut app: App, mut jobs: Jobs) -> anyhow::Result<()> {
+pub async fn run(mut app: App, mut jobs: Jobs, theme: ThemeChoice) -> anyhow::Result<()> {
     let mut stop = std::pin::pin!(terminal::stop_signal(true)?);
     let (width, height) = crossterm::terminal::size()?;
     // The first jobs run while the terminal is asked for its colours.
     for request in app.update(Message::Input(Event::Resize(width, height)), time::now()) {
         jobs.submit(request)?;
     }
-    let theme = Theme::detect()?;
+    let theme = Theme::detect(theme)?;
     let mut screen = Screen::open()?;
     let mut input = Input::start();
     let mut hang_up_check = interval(HANG_UP_CHECK);
@@ -43,6 +44,7 @@ pub async fn run(mut app: App, mut jobs: Jobs) -> anyhow::Result<()> {
         if paint_due.take_if(|due| is_due(*due)).is_some() {
             let mut frame = Buffer::empty(app.area());
             app.draw(&mut frame, &theme);
+            screen.take_mouse(app.has_mouse())?;
             screen.paint(frame)?;
             painted_at = Instant::now();
         }

@@ -41,9 +41,9 @@ mod terminal;
 
 use std::time::Duration;
 
+use crate::config::preferences::Preferences;
 use crate::demo::Demo;
 use crate::engine::Engine;
-use crate::time::Clock;
 
 /// What to open on.
 #[derive(Clone, Debug, Default)]
@@ -53,6 +53,7 @@ pub struct Start {
     pub query: Option<String>,
     pub origin: Origin,
     pub everywhere: Everywhere,
+    pub preferences: Preferences,
 }
 
 /// How the first cluster was chosen.
@@ -73,9 +74,11 @@ pub struct Everywhere {
 
 /// Runs until the user quits, a signal comes or the terminal goes away. Standard output must be one.
 pub fn run(engine: Engine, demo: Option<Demo>, start: Start) -> anyhow::Result<()> {
-    let app = app::App::new(engine.connection(), start, Clock::system())?;
+    keys::install(&start.preferences)?;
+    let (theme, clock) = (start.preferences.theme, start.preferences.zone.clock());
+    let app = app::App::new(engine.connection(), start, clock)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(event_loop::run(app, jobs::Jobs::new(engine, demo)));
+    let outcome = runtime.block_on(event_loop::run(app, jobs::Jobs::new(engine, demo), theme));
     // After a hang-up a paint may have failed, and nobody is left to tell.
     if terminal::is_present() { outcome } else { Ok(()) }
 }

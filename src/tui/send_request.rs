@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::request::{Slot, SubjectEncoder};
+use super::request::{Keep, Slot, SubjectEncoder};
 use crate::codec::Part;
 use crate::config::drafts::{Blob, PastSend, Sheet};
 use crate::config::templates::{TemplateText, Templates};
 use crate::engine::{
     Cancel, Failure, FailureKind, Misplacement, Partitioner, ProducerSettings, Receipt, RecordTemplate,
-    SendProgress,
+    SendProgress, Stamping,
 };
 use crate::record::{HeaderList, Outgoing};
 
@@ -22,8 +22,19 @@ pub struct Draft {
     pub value: Option<Vec<u8>>,
     pub headers: HeaderList,
     pub settings: ProducerSettings,
+    pub checks: Checks,
     /// The form that it came from.
     pub sheet: Sheet,
+}
+
+/// What must be found out before the record is sent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Checks {
+    /// All that the form names, so that none is written to unless each passes.
+    pub topics: Vec<String>,
+    /// Its key places it, and the form has yet to hear whether another hash placed the topics' keys.
+    pub hash: bool,
+    pub stamping: Stamping,
 }
 
 impl Draft {
@@ -118,10 +129,11 @@ impl SendJob {
     }
 }
 
-/// Work on what the form keeps. It is done in order, and finished before Ottla ends.
+/// Work on what the user keeps. It is done in order, and finished before Ottla ends.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Errand {
     Restore,
+    Queries(Keep),
     KeepDraft(Box<Sheet>),
     Remember(Box<PastSend>),
     ListSends,

@@ -22,6 +22,7 @@ pub struct Screen {
     /// Never dropped: its own drop prints a complaint, and panics, if the terminal is gone.
     terminal: std::mem::ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     painted: Buffer,
+    has_mouse: bool,
 }
 
 impl Screen {
@@ -29,7 +30,7 @@ impl Screen {
         // One write a frame, where standard output alone would make one a kilobyte.
         let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
         let terminal = std::mem::ManuallyDrop::new(ratatui::Terminal::new(backend)?);
-        let screen = Self { terminal, painted: Buffer::default() };
+        let screen = Self { terminal, painted: Buffer::default(), has_mouse: false };
         let (report, owner) = (panic::take_hook(), thread::current().id());
         // A panic on another thread is caught there, and reported on the screen.
         panic::set_hook(Box::new(move |panic| {
@@ -45,6 +46,7 @@ impl Screen {
     /// Gives the terminal to another program while `work` runs. Nothing may be reading it.
     pub fn lend<T>(&mut self, work: impl FnOnce() -> T) -> io::Result<T> {
         restore();
+        self.has_mouse = false;
         let outcome = work();
         enter()?;
         execute!(io::stdout(), terminal::Clear(terminal::ClearType::All))?;
@@ -52,6 +54,16 @@ impl Screen {
         self.terminal.swap_buffers();
         self.forget();
         Ok(outcome)
+    }
+
+    /// While the terminal reports clicks, it does not select text.
+    pub fn take_mouse(&mut self, is_wanted: bool) -> io::Result<()> {
+        match (std::mem::replace(&mut self.has_mouse, is_wanted), is_wanted) {
+            (false, true) if cfg!(windows) => execute!(io::stdout(), event::EnableMouseCapture),
+            (false, true) => execute!(io::stdout(), Print(REPORT_CLICKS)),
+            (true, false) => execute!(io::stdout(), DisableMouseCapture),
+            _ => Ok(()),
+        }
     }
 
     /// Writes nothing at all if the frame is the one on screen.
@@ -87,13 +99,7 @@ impl Drop for Screen {
 
 fn enter() -> io::Result<()> {
     terminal::enable_raw_mode()?;
-    execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste)?;
-    if cfg!(windows) {
-        execute!(io::stdout(), event::EnableMouseCapture)?;
-    } else {
-        execute!(io::stdout(), Print(REPORT_CLICKS))?;
-    }
-    Ok(())
+    execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste)
 }
 
 fn restore() {

@@ -7,6 +7,7 @@ use ratatui::style::{Color, Style};
 use terminal_colorsaurus::{QueryOptions, ThemeMode};
 
 use crate::config::clusters::Colour;
+use crate::config::preferences::ThemeChoice;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Theme {
@@ -20,6 +21,8 @@ pub struct Theme {
     pub warning: Style,
     pub bad: Style,
     pub border: Style,
+    /// Bars and sparklines, whose solid cells would outshine text in any stronger colour.
+    pub chart: Style,
     /// The selected row of the pane that has the focus.
     pub selected: Style,
     /// The selected row of any other pane.
@@ -51,6 +54,7 @@ impl Theme {
         warning: Style::new().bold(),
         bad: Style::new().bold(),
         border: Style::new().dim(),
+        chart: Style::new().dim(),
         selected: Style::new().reversed().not_dim(),
         selected_aside: Style::new().bold().not_dim(),
         hit: Style::new().bold().underlined(),
@@ -61,12 +65,13 @@ impl Theme {
     };
 
     pub const DARK: Self = Self {
-        muted: ink(246),
+        muted: ink(247),
         accent: ink(75),
         good: ink(114),
         warning: ink(179),
         bad: ink(210),
         border: ink(240),
+        chart: ink(67),
         selected: paper(237).bold(),
         selected_aside: paper(235),
         hit: ink(16).bg(Color::Indexed(221)),
@@ -82,14 +87,15 @@ impl Theme {
         accent: ink(26),
         good: ink(28),
         warning: ink(130),
-        bad: ink(160),
-        border: ink(249),
+        bad: ink(124),
+        border: ink(248),
+        chart: ink(110),
         selected: paper(189).bold(),
         selected_aside: paper(255),
         hit: ink(16).bg(Color::Indexed(222)),
         name: ink(24),
         string: ink(22),
-        number: ink(130),
+        number: ink(94),
         literal: ink(91),
         ..Self::PLAIN
     };
@@ -109,24 +115,26 @@ impl Theme {
         ink(16).patch(paper(shade)).bold()
     }
 
-    /// Follows `NO_COLOR`, then `OTTLA_THEME`, then the terminal's background. Asking the terminal
-    /// reads its input, so this must come before anything else does.
-    pub fn detect() -> anyhow::Result<Self> {
+    /// Follows `NO_COLOR`, then `OTTLA_THEME`, then what is `saved`, then the terminal's background.
+    /// Asking the terminal reads its input, so this must come before anything else does.
+    pub fn detect(saved: ThemeChoice) -> anyhow::Result<Self> {
         let setting = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        if setting("NO_COLOR").is_some() {
-            return Ok(Self::PLAIN);
-        }
-        match setting("OTTLA_THEME").as_deref() {
-            Some("dark") => Ok(Self::DARK),
-            Some("light") => Ok(Self::LIGHT),
-            Some("plain") => Ok(Self::PLAIN),
-            Some(other) => anyhow::bail!("OTTLA_THEME is {other:?}; it can be dark, light or plain"),
-            None => {
-                let mut options = QueryOptions::default();
-                options.timeout = Duration::from_millis(300);
-                let light = matches!(terminal_colorsaurus::theme_mode(options), Ok(ThemeMode::Light));
-                Ok(if light { Self::LIGHT } else { Self::DARK })
-            }
-        }
+        let choice = match setting("OTTLA_THEME") {
+            _ if setting("NO_COLOR").is_some() => ThemeChoice::None,
+            Some(name) => name.parse().map_err(|why| anyhow::anyhow!("OTTLA_THEME is {name:?}; {why}"))?,
+            None => saved,
+        };
+        Ok(match choice {
+            ThemeChoice::Auto if has_light_background() => Self::LIGHT,
+            ThemeChoice::Auto | ThemeChoice::Dark => Self::DARK,
+            ThemeChoice::Light => Self::LIGHT,
+            ThemeChoice::None => Self::PLAIN,
+        })
     }
+}
+
+fn has_light_background() -> bool {
+    let mut options = QueryOptions::default();
+    options.timeout = Duration::from_millis(300);
+    matches!(terminal_colorsaurus::theme_mode(options), Ok(ThemeMode::Light))
 }

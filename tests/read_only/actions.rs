@@ -15,7 +15,7 @@ const HARMLESS: &str = "Move Enter Back Next Previous Left Right Find Toggle Zoo
     TestCluster OpenDemo Diagnose CopyDecoded ChooseFormat ShowSchema ChooseSubject Skeleton OlderVersion \
     NewerVersion Latest Diff CopySchema Insights CountBy \
     EditRecord SendOptions OpenEditor FormatJson ValueFromFile PastSends NewDraft SaveTemplate PickTemplate \
-    TakeHash StopSending SortTopics PinTopic DescribeTopic";
+    SwitchZone SwitchMouse TakeHash StopSending SortTopics PinTopic DescribeTopic";
 
 /// Keys to press, each with what the screen then shows.
 type Script = &'static [(&'static str, &'static str)];

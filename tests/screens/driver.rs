@@ -1,6 +1,6 @@
 //! Feeds key strings and replies to the real app, and reads its screen.
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use jiff::tz::TimeZone;
 use ottla::config::Connection;
 use ottla::engine::lag::Board;
@@ -130,6 +130,13 @@ impl Driver {
 
     pub fn mouse(&mut self, kind: MouseEventKind, (column, row): (u16, u16)) -> &mut Self {
         self.event(Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }))
+    }
+
+    /// Clicks on the first cell of `text`.
+    #[track_caller]
+    pub fn click(&mut self, text: &str) -> &mut Self {
+        let at = self.find(text);
+        self.mouse(MouseEventKind::Down(MouseButton::Left), at)
     }
 
     /// Types `keys`, where a name in angle brackets, such as `<ctrl-s>`, is one key.

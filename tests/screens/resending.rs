@@ -89,6 +89,14 @@ fn another_hash_is_named_and_taken_with_one_key() {
 }
 
 #[test]
+fn a_keyed_send_that_comes_before_the_sample_has_the_hash_checked() {
+    let mut driver = Driver::shop(&["orders"]);
+    driver.keys("p<ctrl-s>k<ctrl-s>");
+    hear(&mut driver, SendNews::Placement(None)).keys("<ctrl-s>");
+    assert_eq!(driver.sent().iter().map(|draft| draft.checks.hash).collect::<Vec<_>>(), [false, true, false]);
+}
+
+#[test]
 fn a_bulk_send_is_previewed_and_stopped_and_quitting_asks() {
     let mut driver = Driver::shop(&["orders"]);
     driver.keys("pk{{seq 7}}<tab><tab>v<ctrl-l>Fill<enter>").shows("Preview k7 → v");

@@ -211,3 +211,21 @@ fn a_framed_record_is_edited_as_json_and_encoded_only_if_changed() {
     let values: Vec<_> = driver.sent().iter().map(|draft| draft.value.as_deref().unwrap()).collect();
     assert_eq!(values, [&padded[..], b"\0\0\0\0\x07\x06A-1\x06"]);
 }
+
+#[test]
+fn the_form_chooses_among_a_protobuf_schemas_messages() {
+    let text = "syntax = \"proto3\"; package shop; message Order { string id = 1; } message Refund { int32 cents = 1; }";
+    let found = |message| {
+        let schema = Schema::parse(Kind::Protobuf, text, &[]).unwrap();
+        let encoder = Encoder::new(schema, &message, SchemaId::Number(7), Framing::Prefix).unwrap();
+        let value = SubjectEncoder { subject: "orders-value".into(), version: 3, encoder };
+        SchemaNews::Encoders(Box::new([Ok(None), Ok(Some(value))]))
+    };
+    let mut driver = showing(RECORD);
+    tell(driver.keys("p<tab><tab>"), found(MessageChoice::First)).shows("v3 shop.Order");
+    driver.keys("<ctrl-o>Refund<enter>");
+    let chosen = Subject::Message { subject: "orders-value".into(), message: "shop.Refund".into() };
+    assert!(matches!(last_job(&driver), SchemaJob::FindEncoders { subjects, .. } if subjects[1] == chosen));
+    tell(&mut driver, found(MessageChoice::Named("shop.Refund".into()))).shows("\"cents\"").keys("<ctrl-s>");
+    assert!(driver.sent()[0].value.as_ref().unwrap().starts_with(b"\0\0\0\0\x07\x02\x02"));
+}

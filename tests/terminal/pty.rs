@@ -78,6 +78,10 @@ impl Pty {
         self
     }
 
+    pub fn reports_clicks(&self) -> bool {
+        self.emulator.lock().screen().mouse_protocol_mode() != vt100::MouseProtocolMode::None
+    }
+
     pub fn signal(&mut self, name: &str) -> &mut Self {
         let kill = format!("kill -{name} {}", self.child.process_id().unwrap());
         stdout_of(Command::new("sh").args(["-c", &kill]));
@@ -100,9 +104,9 @@ impl Pty {
     #[track_caller]
     pub fn is_restored(&self) {
         wait_until("the terminal to be restored", || {
+            let has_mouse = self.reports_clicks();
             let emulator = self.emulator.lock();
             let screen = emulator.screen();
-            let has_mouse = screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None;
             !(screen.alternate_screen() || screen.hide_cursor() || screen.bracketed_paste() || has_mouse)
         });
         assert_eq!(format!("{:?}", self.master.as_ref().unwrap().0.get_termios()), self.cooked);

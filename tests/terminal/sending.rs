@@ -101,3 +101,39 @@ fn java_reads_the_same_bytes_after_a_resend() {
         assert!(bare == original, "record {index} changed");
     }
 }
+
+#[test]
+#[ignore = "needs Kafka"]
+fn a_timestamp_past_retention_is_sent_only_on_request() {
+    let kafka = Kafka::shared();
+    let (topic, ottla) = (kafka.topic_with(1, &[("retention.ms", "3600000")]), kafka.ottla());
+    let mut pty = Pty::spawn(&ottla, &["-t", &topic]);
+    pty.shows("No records yet").keys("pk\x0cTimestamp\r2h\r\x13").shows("Not sent: a record is 2h");
+    assert!(kafka.consume(&topic).is_empty());
+    pty.keys("\x0cPast\r\x13").shows("-0@0");
+}
+
+#[test]
+#[ignore = "needs Kafka"]
+fn a_send_that_outruns_the_hash_warning_is_refused() {
+    let kafka = Kafka::shared();
+    let (topic, ottla) = (kafka.topic(6), kafka.ottla());
+    ottla
+        .run(&[
+            "send",
+            &topic,
+            "v",
+            "--template",
+            "--count",
+            "40",
+            "-k",
+            "k{{seq}}",
+            "--partitioner",
+            "crc32",
+        ])
+        .exits(0);
+    let mut pty = Pty::spawn(&ottla, &["-t", &topic]);
+    pty.shows("● live").keys("pk\x13").shows("Not sent: another hash").shows("crc32");
+    assert_eq!(kafka.consume(&topic).len(), 40);
+    pty.keys("\x19\x13").shows("✓ ");
+}

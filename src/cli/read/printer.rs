@@ -5,13 +5,14 @@ use parking_lot::Mutex;
 
 use super::columns::Columns;
 use super::meter::Meter;
-use crate::cli::Context;
 use crate::cli::console::{Console, notice};
+use crate::cli::{Context, Output};
 use crate::codec::Decoder;
 use crate::engine::ExportFile;
 use crate::engine::render::{Dialect, Layout, Renderer, Table};
 use crate::record::{Record, RecordRef};
 use crate::text::counted;
+use crate::time::Clock;
 
 pub struct Printer<'a> {
     /// Takes the place of stdout.
@@ -43,7 +44,8 @@ impl<'a> Printer<'a> {
             renderer: Renderer {
                 layout,
                 decoder: decoder.clone(),
-                clock: context.clock.clone(),
+                // What programs read does not follow the choice of time zone.
+                clock: if context.output == Output::Csv { Clock::system() } else { context.clock.clone() },
                 for_terminal,
             },
             columns: columns.map(Mutex::new),

@@ -16,6 +16,7 @@ pub use self::choice::{Choice, Chosen, names_brokers};
 pub use self::colour::Colour;
 pub use self::edit::{add, make_default, remove};
 pub use self::setting::{Setting, expand_home};
+use super::preferences::Preferences;
 use super::store::{Folder, Store};
 use crate::codec::BYTE_ORDER_MARK;
 
@@ -52,10 +53,7 @@ impl Config {
 
     fn parse(text: &str, path: &Path) -> Result<Self> {
         let text = text.trim_start_matches(BYTE_ORDER_MARK);
-        let config = parse::config(text).map_err(|fault| {
-            let line = 1 + text.bytes().take(fault.at).filter(|byte| *byte == b'\n').count();
-            anyhow!("line {line}: {} (in {})", fault.message, path.display())
-        })?;
+        let config = parse::config(text).map_err(|fault| fault.placed(text, path))?;
         Ok(Self { path: path.into(), ..config })
     }
 
@@ -79,6 +77,29 @@ impl Config {
     fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(Path::new("."))
     }
+}
+
+impl Preferences {
+    /// A cluster that is named directly opens whatever else is wrong with the file, so only a
+    /// mistake in a preference is an error.
+    pub fn load(store: &Store) -> Result<Self> {
+        let Ok(path) = store.file(Folder::Config, FILE) else { return Ok(Self::default()) };
+        let unread = |why: anyhow::Error| Ok(Self { unread: Some(why.to_string()), ..Self::default() });
+        let text = match Store::read(&path) {
+            Ok(text) => text,
+            Err(error) => return unread(error.into()),
+        };
+        let text = text.trim_start_matches(BYTE_ORDER_MARK);
+        let placed = |fault: parse::Fault| fault.placed(text, &path);
+        match parse::document(text) {
+            Ok(document) => Ok(Self { path: path.clone(), ..parse::preferences(&document).map_err(placed)? }),
+            Err(fault) => unread(placed(fault)),
+        }
+    }
+}
+
+pub(super) fn fault_at(path: &Path, line: usize, message: &str) -> anyhow::Error {
+    anyhow!("line {line}: {message} (in {})", path.display())
 }
 
 impl Saved {
@@ -122,7 +143,7 @@ pub fn check_name(name: &str) -> Result<()> {
 }
 
 /// The one of `known` that `typed` is likely a slip for.
-fn nearest<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let slips = known.map(|name| (strsim::damerau_levenshtein(&typed, &name.to_lowercase()), name));
     slips.filter(|(slips, name)| *slips <= name.len().div_ceil(4)).min().map(|(_, name)| name)

@@ -2,20 +2,33 @@
 //! A message gives the line and never quotes a value, nor a key that may be a stray secret.
 
 use std::ops::Range;
+use std::path::Path;
+use std::str::FromStr;
 
 use toml_edit::{Document, Item, TableLike};
 
-use super::{Colour, Config, Saved, Setting, VERSION, check_name, nearest};
+use super::{Colour, Config, Saved, Setting, VERSION, check_name, fault_at, nearest};
+use crate::config::preferences::{Preferences, Remap};
 
-const TOP_KEYS: &[&str] = &["version", "default", "clusters"];
+const TOP_KEYS: &[&str] = &["version", "default", "theme", "time-zone", "mouse", "keys", "clusters"];
 const CLUSTER_KEYS: &[&str] =
     &["brokers", "properties", "registry", "colour", "read-only", "watch-groups", "settings"];
 const SOURCE_KEYS: &[&str] = &["env", "file", "command"];
 
 /// What is wrong, and at which byte.
 pub struct Fault {
-    pub at: usize,
-    pub message: String,
+    at: usize,
+    message: String,
+}
+
+impl Fault {
+    pub fn placed(&self, text: &str, path: &Path) -> anyhow::Error {
+        fault_at(path, line_at(text, self.at), &self.message)
+    }
+}
+
+fn line_at(text: &str, at: usize) -> usize {
+    1 + text.bytes().take(at).filter(|byte| *byte == b'\n').count()
 }
 
 type Parsed<T> = Result<T, Fault>;
@@ -27,7 +40,8 @@ struct Entry<'a> {
     span: Option<Range<usize>>,
 }
 
-pub fn config(text: &str) -> Parsed<Config> {
+/// TOML of a known version, with only known keys at its top.
+pub fn document(text: &str) -> Parsed<Document<&str>> {
     let document = Document::parse(text).map_err(|error| Fault {
         at: error.span().map_or(0, |span| span.start),
         message: format!("not TOML: {}", error.message()),
@@ -43,10 +57,20 @@ pub fn config(text: &str) -> Parsed<Config> {
             _ => return Err(entry.fault(format!("version must be {VERSION}"))),
         }
     }
-    let mut config = Config::default();
-    for entry in top() {
+    if let Some(entry) = top().find(|entry| !TOP_KEYS.contains(&entry.key)) {
+        return Err(if CLUSTER_KEYS.contains(&entry.key) {
+            entry.fault(format!("{} belongs under a [clusters.NAME] heading", entry.key))
+        } else {
+            entry.unknown(TOP_KEYS)
+        });
+    }
+    Ok(document)
+}
+
+pub fn config(text: &str) -> Parsed<Config> {
+    let (document, mut config) = (document(text)?, Config::default());
+    for entry in entries(document.as_table()) {
         match entry.key {
-            "version" => {}
             "default" => config.default = Some(entry.text()?),
             "clusters" => {
                 for entry in entry.table()? {
@@ -54,13 +78,37 @@ pub fn config(text: &str) -> Parsed<Config> {
                     config.clusters.insert(entry.key.into(), cluster(&entry)?);
                 }
             }
-            key if CLUSTER_KEYS.contains(&key) => {
-                return Err(entry.fault(format!("{key} belongs under a [clusters.NAME] heading")));
-            }
-            _ => return Err(entry.unknown(TOP_KEYS)),
+            _ => {}
         }
     }
+    // A cluster's key that has strayed among them must not go unnoticed.
+    preferences(&document)?;
     Ok(config)
+}
+
+pub fn preferences(document: &Document<&str>) -> Parsed<Preferences> {
+    let mut preferences = Preferences::default();
+    for entry in entries(document.as_table()) {
+        match entry.key {
+            "theme" => preferences.theme = entry.choice()?,
+            "time-zone" => preferences.zone = entry.choice()?,
+            "mouse" => preferences.without_mouse = !entry.flag()?,
+            "keys" => {
+                let table = entry.table().map_err(|_| entry.takes("a [keys] heading"))?;
+                preferences.keys = table.map(|entry| remap(&entry, document.raw())).collect::<Parsed<_>>()?;
+            }
+            _ => {}
+        }
+    }
+    Ok(preferences)
+}
+
+fn remap(entry: &Entry, text: &str) -> Parsed<Remap> {
+    if CLUSTER_KEYS.contains(&entry.key) {
+        return Err(entry.fault(format!("{} belongs under a [clusters.NAME] heading", entry.key)));
+    }
+    let remap = |keys| Remap { action: entry.key.into(), keys, line: line_at(text, entry.at()) };
+    entry.misplaced().map_or_else(|| entry.texts().map(remap), Err)
 }
 
 fn cluster(whole: &Entry) -> Parsed<Saved> {
@@ -74,12 +122,10 @@ fn cluster(whole: &Entry) -> Parsed<Saved> {
                 let colour = entry.text()?.parse::<Colour>();
                 saved.colour = Some(colour.map_err(|error| entry.fault(error.to_string()))?);
             }
-            "read-only" => {
-                saved.read_only = entry.item.as_bool().ok_or_else(|| entry.takes("true or false"))?;
-            }
+            "read-only" => saved.read_only = entry.flag()?,
             "watch-groups" => saved.watched_groups = entry.texts()?,
             "settings" => settings(&entry, "", &mut saved.settings)?,
-            _ => return Err(entry.unknown(CLUSTER_KEYS)),
+            _ => return Err(entry.misplaced().unwrap_or_else(|| entry.unknown(CLUSTER_KEYS))),
         }
     }
     // Otherwise a slip in a second heading for one cluster would make a new one, and take its keys.
@@ -95,6 +141,9 @@ fn settings(table: &Entry, prefix: &str, found: &mut Vec<(String, Setting)>) -> 
         let name = format!("{prefix}{}", entry.key);
         if let Some(key) = nearest(&name, CLUSTER_KEYS.iter().copied()).filter(|_| !name.contains('.')) {
             return Err(entry.fault(format!("{key} belongs above the cluster's settings heading")));
+        }
+        if let Some(fault) = entry.misplaced().filter(|_| prefix.is_empty()) {
+            return Err(fault);
         }
         let setting = match entry.item {
             item if item.as_table_like().is_some_and(TableLike::is_dotted) => {
@@ -132,8 +181,26 @@ fn entries(table: &dyn TableLike) -> impl Iterator<Item = Entry<'_>> {
 }
 
 impl<'a> Entry<'a> {
+    fn at(&self) -> usize {
+        self.span.clone().or(self.item.span()).map_or(0, |span| span.start)
+    }
+
     fn fault(&self, message: String) -> Fault {
-        Fault { at: self.span.clone().or(self.item.span()).map_or(0, |span| span.start), message }
+        Fault { at: self.at(), message }
+    }
+
+    /// A line that is added at the end of the file falls under the last heading.
+    fn misplaced(&self) -> Option<Fault> {
+        let is_preference = matches!(self.key, "theme" | "time-zone" | "mouse");
+        is_preference.then(|| self.fault(format!("{} belongs at the top, above every heading", self.key)))
+    }
+
+    fn flag(&self) -> Parsed<bool> {
+        self.item.as_bool().ok_or_else(|| self.takes("true or false"))
+    }
+
+    fn choice<T: FromStr<Err = String>>(&self) -> Parsed<T> {
+        self.text()?.parse().map_err(|problem| self.fault(problem))
     }
 
     fn takes(&self, what: &str) -> Fault {

@@ -174,6 +174,8 @@ impl App {
             Action::ShowTab(tab) => self.show_tab(tab),
             Action::Palette => self.open_palette(),
             Action::Help => self.open_help(),
+            Action::SwitchZone => self.switch_zone(),
+            Action::SwitchMouse => self.switch_mouse(),
             Action::Quit if self.composer.is_sending() || self.clusters.sends_elsewhere > 0 => {
                 self.ask_whether_to_quit();
             }

@@ -151,7 +151,9 @@ impl App {
         }
         let items =
             bindings.iter().map(|binding| Item { label: binding.description.into(), note: binding.label() });
-        self.dialogs.push((Dialog::Picker(Picker::new("Commands", items.collect())), Purpose::Run(bindings)));
+        let picker =
+            Picker::new("Commands", items.collect()).named(bindings.iter().map(|it| it.name).collect());
+        self.dialogs.push((Dialog::Picker(picker), Purpose::Run(bindings)));
     }
 
     /// Goes to the pane that a command belongs to, and carries it out.

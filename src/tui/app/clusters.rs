@@ -193,6 +193,9 @@ impl App {
         let mut clusters = std::mem::take(&mut self.clusters);
         clusters.is_guessing = false;
         clusters.sends_elsewhere += self.composer.sends_in_flight();
-        *self = Self { area: self.area, ..Self::blank(connection, clusters, self.effects.clock.clone()) };
+        *self = Self {
+            area: self.area,
+            ..Self::blank(connection, clusters, self.switches.clone(), self.effects.clock.clone())
+        };
     }
 }

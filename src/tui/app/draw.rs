@@ -1,7 +1,8 @@
 //! The whole screen: the header, the panes, the footer and the dialogs over them.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::{Modifier, Style};
 use ratatui::text::{Line, Span};
 
 use super::layout::{Layout, SMALLEST};
@@ -49,14 +50,21 @@ impl App {
                 Tab::Schemas => self.schemas.draw(&mut screen.part(layout.body, has_focus)),
                 Tab::Groups => self.groups.draw(&mut screen.part(layout.body, has_focus)),
             }
+            let (zone, place) = self.zone_place(layout.body);
+            screen.buffer.set_string(place.x, place.y, zone, Style::reset().patch(theme.muted));
         }
         if !has_focus {
             // What lies under a dialog recedes.
-            screen.buffer.set_style(layout.body, theme.border.not_bold().not_reversed());
+            screen.buffer.set_style(layout.body, Style::reset().patch(theme.border));
         }
         self.draw_footer(&mut screen.part(layout.footer, false));
         for (index, (dialog, _)) in self.dialogs.iter().enumerate() {
             dialog.draw(&mut screen.part(self.area, index + 1 == self.dialogs.len()));
+        }
+        // Dim text in a reversed row would be a patch of another background, or hardly legible.
+        for cell in screen.buffer.content.iter_mut().filter(|cell| cell.modifier.contains(Modifier::REVERSED))
+        {
+            cell.modifier.remove(Modifier::DIM);
         }
     }
 
@@ -125,7 +133,7 @@ impl App {
     }
 
     /// Which cluster this is, and how it is doing.
-    fn status(&self, theme: &Theme) -> Vec<Span<'_>> {
+    pub(super) fn status(&self, theme: &Theme) -> Vec<Span<'_>> {
         let cluster = &self.cluster;
         let mut spans = vec![Span::styled("ottla  ", theme.accent.bold())];
         spans.extend(cluster.read_only.then(|| Span::styled("read-only  ", theme.warning)));
@@ -180,6 +188,13 @@ impl App {
             };
             return canvas.line(0, vec![Span::styled(format!("{mark}{}", text::escape(message)), style)]);
         }
+        for (binding, place) in self.hint_places(canvas.area) {
+            canvas.buffer.set_line(place.x, place.y, &Line::from(binding.spans(theme).to_vec()), place.width);
+        }
+    }
+
+    /// The hints that fit in the footer, and where each is.
+    pub(super) fn hint_places(&self, footer: Rect) -> Vec<(&'static Binding, Rect)> {
         let contexts = self.contexts();
         let has_its_key = |binding: &&Binding| {
             let owner = binding.keys.first().and_then(|key| keys::lookup(&contexts, *key));
@@ -189,24 +204,18 @@ impl App {
         let (always, others): (Vec<_>, Vec<_>) = keys::bindings(&contexts)
             .filter(has_its_key)
             .partition(|binding| matches!(binding.action, Action::Palette | Action::Help));
-        let always: Vec<_> = always.iter().flat_map(|binding| binding.spans(theme)).collect();
         // The last hint's trailing space may hang over the edge.
-        let end = (canvas.width() + 1).saturating_sub(always.iter().map(Span::width).sum());
-        let mut column = 1;
-        for spans in others.iter().map(|binding| binding.spans(theme)) {
-            let width: usize = spans.iter().map(Span::width).sum();
-            if column + width > end {
-                break;
-            }
-            canvas.put(0, column, width, spans.into());
-            column += width;
-        }
-        let line = Line::from(always);
-        canvas.buffer.set_line(
-            end as u16,
-            canvas.area.y,
-            &line,
-            canvas.area.width.saturating_sub(end as u16),
-        );
+        let end = (footer.width + 1).saturating_sub(always.iter().map(|it| it.width() as u16).sum());
+        let left = keys::in_a_row(others, Position::new(1, footer.y));
+        let left = left.take_while(|(_, place)| place.right() <= end);
+        let places = left.chain(keys::in_a_row(always, Position::new(end, footer.y)));
+        places.collect()
+    }
+
+    /// The time zone's name and its place, on the lowest border of every screen.
+    pub(super) fn zone_place(&self, body: Rect) -> (String, Rect) {
+        let label = format!(" {} ", self.effects.clock.zone_label());
+        let width = label.len() as u16;
+        (label, Rect::new(body.right().saturating_sub(width + 2), body.bottom() - 1, width, 1))
     }
 }

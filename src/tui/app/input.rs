@@ -1,16 +1,14 @@
-//! From keys, clicks and pastes to actions and text.
+//! From keys and pastes to actions and text.
 
-use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
-use ratatui::layout::{Position, Rect};
+use crossterm::event::{Event, KeyEvent, KeyEventKind};
+use ratatui::layout::Rect;
 
 use super::{App, Pane};
 use crate::engine::Link;
 use crate::text;
 use crate::tui::dialogs::Dialog;
-use crate::tui::keys::{self, Action, Context, Tab};
-use crate::tui::widgets::{Field, Move, inside};
-
-const WHEEL_ROWS: isize = 3;
+use crate::tui::keys::{self, Context, Tab};
+use crate::tui::widgets::Field;
 
 /// A text field lays all its text out again at every key.
 const LONGEST_PASTE: usize = 2_000_000;
@@ -33,13 +31,15 @@ impl App {
         let own = self.dialogs.last().map_or_else(|| self.pane_contexts(), |(dialog, _)| dialog.contexts());
         let is_offline = matches!(self.cluster.link, Link::Down(_)) && own.contains(&Context::Panes);
         let is_sending = self.composer.is_running() && self.dialogs.is_empty();
-        [
+        let contexts = [
             if is_sending { &[Context::BulkSend][..] } else { &[] },
             if is_offline { &[Context::Offline] } else { &[] },
             own,
             &[Context::Anywhere],
         ]
-        .concat()
+        .concat();
+        debug_assert!(keys::go_together(&contexts), "tell keys::remap of {contexts:?}");
+        contexts
     }
 
     pub(super) fn pane_contexts(&self) -> &'static [Context] {
@@ -68,7 +68,7 @@ impl App {
     }
 
     fn key(&mut self, key: KeyEvent) {
-        self.effects.notice = None;
+        (self.effects.notice, self.last_click) = (None, None);
         match keys::lookup(&self.contexts(), key) {
             Some(binding) => self.act(binding.action),
             None if self.dialogs.is_empty() && self.tab == Tab::Groups => self.groups.key(key),
@@ -110,51 +110,5 @@ impl App {
             _ => return false,
         }
         true
-    }
-
-    fn mouse(&mut self, mouse: MouseEvent) {
-        let scroll = match mouse.kind {
-            MouseEventKind::ScrollUp => Some(-WHEEL_ROWS),
-            MouseEventKind::ScrollDown => Some(WHEEL_ROWS),
-            MouseEventKind::Down(MouseButton::Left) => None,
-            _ => return,
-        };
-        self.effects.notice = None;
-        let at = Position::new(mouse.column, mouse.row);
-        let movement = |area: Rect| {
-            scroll.map(Move::Scroll).or(at.y.checked_sub(area.y).map(|row| Move::Click(row.into())))
-        };
-        let layout = self.layout();
-        if let Some((dialog, _)) = self.dialogs.last() {
-            let frame = dialog.frame(self.area);
-            if scroll.is_none() && !frame.contains(at) {
-                // A click that only returns to the terminal must not end a wait, or lose a form.
-                if !matches!(dialog, Dialog::Review(_) | Dialog::Cluster(_)) {
-                    self.act(Action::Back);
-                }
-            } else if let Some(movement) = movement(inside(frame)) {
-                self.act(Action::Move(movement));
-            }
-        } else if let Some((tab, _)) = self.tab_places().into_iter().find(|(_, place)| place.contains(at)) {
-            self.show_tab(if scroll.is_none() { tab } else { self.tab });
-        } else if let Some(page) = &mut self.page {
-            page.point(at, scroll, layout.body, &mut self.effects);
-        } else if self.tab == Tab::Schemas {
-            self.schemas.point(at, scroll, layout.body, &mut self.effects);
-        } else if self.tab == Tab::Groups {
-            self.groups.point(at, scroll, layout.body);
-        } else if let (Tab::Topics, Some(insights)) = (self.tab, &mut self.insights) {
-            insights.point(at, scroll, layout.body);
-        } else if let Some((pane, area)) = layout.pane_at(at) {
-            // The detail shows no cursor without the focus, so the wheel brings the focus along.
-            if scroll.is_none() || pane == Pane::Detail {
-                self.turn_to(pane);
-            }
-            match movement(area) {
-                Some(Move::Click(_)) if pane == Pane::Compose => self.composer.click(at, area),
-                Some(movement) => self.go(pane, movement, area),
-                None => {}
-            }
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! The explorer's whole state, and what ties its panes together.
 //!
-//! `input` turns keys, clicks and pastes into actions; `actions` carries those out; `asking` opens
+//! `input` and `mouse` turn events into actions; `actions` carries those out; `asking` opens
 //! dialogs and takes their answers; `replies` takes what jobs report; `layout` and `draw` show it.
 
 mod actions;
@@ -13,8 +13,10 @@ mod insights;
 mod layout;
 mod leads;
 mod managing;
+mod mouse;
 mod offsets;
 mod pages;
+mod preferences;
 mod replies;
 mod schemas;
 mod searching;
@@ -31,6 +33,8 @@ use ratatui::layout::Rect;
 use self::asking::Purpose;
 use self::clusters::Clusters;
 use self::layout::Pane;
+use self::mouse::Click;
+use self::preferences::Switches;
 use self::searching::Searches;
 use self::trail::Place;
 use super::Start;
@@ -102,6 +106,8 @@ pub struct App {
     /// A query from the command line, waiting for the user to choose a topic.
     pending_query: Option<Query>,
     searches: Searches,
+    switches: Switches,
+    last_click: Option<Click>,
     has_quit: bool,
 }
 
@@ -109,7 +115,11 @@ impl App {
     /// The first [`Self::update`] returns the requests that start everything.
     pub fn new(connection: &Connection, start: Start, clock: Clock) -> Result<Self, SyntaxError> {
         let query = start.query.as_ref().map(|text| Query::parse(text, &clock)).transpose()?;
-        let mut app = Self::blank(connection, Clusters::new(connection, &start), clock);
+        let switches = Switches::new(&start.preferences, &clock);
+        let mut app = Self::blank(connection, Clusters::new(connection, &start), switches, clock);
+        if let Some(why) = &start.preferences.unread {
+            app.effects.problem(format!("Your settings are not used: {why}"));
+        }
         app.pending_query = query;
         if !start.topics.is_empty() {
             let query = app.pending_query.take().unwrap_or_default();
@@ -124,7 +134,7 @@ impl App {
     }
 
     /// Knows nothing of its cluster yet, and has asked for the topics and the groups.
-    fn blank(connection: &Connection, clusters: Clusters, clock: Clock) -> Self {
+    fn blank(connection: &Connection, clusters: Clusters, switches: Switches, clock: Clock) -> Self {
         let Connection { name, colour, brokers, read_only, .. } = connection.clone();
         let colour = colour.and_then(|name| name.parse().ok());
         let mut app = Self {
@@ -153,6 +163,8 @@ impl App {
             dialogs: Vec::new(),
             pending_query: None,
             searches: Searches::default(),
+            switches,
+            last_click: None,
             has_quit: false,
         };
         app.effects.start(Job::Schemas(SchemaJob::LoadDecoder));

@@ -119,16 +119,23 @@ impl App {
     pub(super) fn ask_which_subject(&mut self) {
         let part = self.composer.part();
         let own = format!("{}-{}", self.composer.topic(), part.name());
-        let items = vec![
+        let mut items = vec![
             item("The topic's subject", own),
             item("Plain text", ""),
             item("Plain text for both key and value", ""),
         ];
-        let choices = vec![
+        let mut choices = vec![
             (vec![part], Subject::Topics),
             (vec![part], Subject::None),
             (Part::ALL.into(), Subject::None),
         ];
+        if let Some(schema) = self.composer.subject(part).filter(|it| it.encoder.message().is_some()) {
+            for message in &schema.encoder.messages {
+                items.push(item(message, format!("a message of {}", text::truncate(&schema.subject, 24))));
+                let (subject, message) = (schema.subject.clone(), message.clone());
+                choices.push((vec![part], Subject::Message { subject, message }));
+            }
+        }
         self.pick(format!("Write the {} with", part.name()), items, Choosing::Subject(choices));
         self.schemas.list(&mut self.effects);
     }

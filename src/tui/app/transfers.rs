@@ -8,6 +8,7 @@ use crate::engine::copy::{CopyPlan, Obstacle, dead_letter_source};
 use crate::engine::render::{Layout, Renderer, Table};
 use crate::engine::{Cancel, FailureKind, Misplacement, Partitioner, Progress, Stamping};
 use crate::record::Record;
+use crate::time::Clock;
 use crate::tui::dialogs::{Answer, Dialog, Item, Picker, Prompt, Review};
 use crate::tui::request::{Job, Slot};
 use crate::tui::transfer::{Export, Scope, TransferJob, TransferNews, reviews};
@@ -152,7 +153,8 @@ impl App {
                 let renderer = Renderer {
                     layout,
                     decoder: self.stream.source().decoder.clone().waiting(true),
-                    clock: self.effects.clock.clone(),
+                    // What programs read does not follow the choice of time zone.
+                    clock: Clock::system(),
                     for_terminal: false,
                 };
                 self.export(

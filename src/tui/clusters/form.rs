@@ -139,12 +139,7 @@ impl Form {
             Action::Enter if self.focus == Input::ReadOnly => return self.act(Action::SaveCluster),
             Action::Next | Action::Enter | Action::Move(Move::Down) => self.step(1),
             Action::Previous | Action::Move(Move::Up) => self.step(-1),
-            Action::Move(Move::Click(row)) => {
-                let input = *self.inputs().get(row.checked_sub(self.first_row())?)?;
-                if std::mem::replace(&mut self.focus, input) == input {
-                    self.choose(1);
-                }
-            }
+            Action::Move(Move::Scroll(rows)) => self.step(rows.signum()),
             Action::TestCluster | Action::SaveCluster => {
                 self.saves_if_well = action == Action::SaveCluster;
                 return self.submit().map_err(|problem| self.problem = Some(problem)).ok();
@@ -223,7 +218,7 @@ impl Form {
     }
 
     /// Says whether the focus is on a choice.
-    fn choose(&mut self, by: isize) -> bool {
+    pub(super) fn choose(&mut self, by: isize) -> bool {
         let Some((_, count)) = self.choice(self.focus) else { return false };
         self.choices[self.focus as usize - self.fields.len()] = turned(self.chosen(self.focus), by, count);
         (self.problem, self.saves_if_well) = (None, false);

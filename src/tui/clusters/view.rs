@@ -1,6 +1,6 @@
 //! Draws the form: a row for each input, and below them its problem, its test or some advice.
 
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 use ratatui::text::Span;
 
 use super::form::{Form, Input};
@@ -14,7 +14,7 @@ const LABEL_WIDTH: usize = 16;
 const LEAST_NOTE_ROWS: usize = 2;
 
 impl Form {
-    pub(super) fn first_row(&self) -> usize {
+    fn first_row(&self) -> usize {
         if self.welcome.is_some() && self.checkup.is_none() { 4 } else { 1 }
     }
 
@@ -40,6 +40,25 @@ impl Form {
         self.note_row() + (checkup + self.note(width).len()).max(LEAST_NOTE_ROWS)
     }
 
+    /// In a short terminal, the rows slide up to keep the focus in sight.
+    fn slide(&self, height: usize) -> usize {
+        let place = self.inputs().iter().position(|input| *input == self.focus).unwrap_or(0);
+        (self.first_row() + place + 1).saturating_sub(height)
+    }
+
+    /// On a choice that has the focus, it takes the next one, or the one before at the left arrow.
+    pub fn click(&mut self, at: Position, area: Rect) {
+        let row = (usize::from(at.y - area.y) + self.slide(area.height.into())).checked_sub(self.first_row());
+        let Some(input) = row.and_then(|row| self.inputs().get(row).copied()) else { return };
+        let corner = Position::new(area.x + LABEL_WIDTH as u16, at.y);
+        let had_focus = std::mem::replace(&mut self.focus, input) == input;
+        match self.fields.get_mut(input as usize) {
+            Some(field) if at.x >= corner.x => field.click(at, corner),
+            None if had_focus => _ = self.choose(if at.x < corner.x { -1 } else { 1 }),
+            _ => {}
+        }
+    }
+
     pub fn draw(&self, canvas: &mut Canvas) {
         let (theme, width) = (canvas.theme, canvas.width().saturating_sub(2));
         canvas.title(if self.welcome.is_some() { "Welcome to Ottla" } else { "Add a cluster" }, Vec::new());
@@ -52,9 +71,7 @@ impl Form {
             );
         }
         let inputs = self.inputs();
-        // In a short terminal, the rows slide up to keep the focus in sight.
-        let focus_row = self.first_row() + inputs.iter().position(|input| *input == self.focus).unwrap_or(0);
-        let slide = (focus_row + 1).saturating_sub(canvas.height());
+        let slide = self.slide(canvas.height());
         for (row, input) in (self.first_row()..).zip(inputs).filter(|(row, _)| *row >= slide) {
             let place = canvas.rows(row - slide..row - slide + 1).area;
             self.draw_input(&mut canvas.part(place, canvas.focused && input == self.focus), input);

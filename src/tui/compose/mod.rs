@@ -60,6 +60,7 @@ enum Outcome {
     Refused(String),
 }
 
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Composer {
     /// By input, for those that are text.
     fields: [Field; 5],
@@ -80,6 +81,9 @@ pub struct Composer {
     /// The topics and the hash that `misplacement` is about.
     sampled: (Vec<String>, Partitioner),
     misplacement: Option<Misplacement>,
+    is_sampled: bool,
+    /// Even a timestamp that the topic's retention has passed is sent.
+    sends_expired: bool,
     /// The form as it was last loaded or sent, which can be replaced without loss.
     spare: Sheet,
     /// The draft as it was last saved.
@@ -113,6 +117,8 @@ impl Composer {
             given: ProducerSettings::of(connection),
             sampled: Default::default(),
             misplacement: None,
+            is_sampled: false,
+            sends_expired: false,
             spare: Sheet::default(),
             kept: None,
             on_its_way: Sheet::default(),

@@ -11,6 +11,7 @@ pub enum Setting {
     Hex(Part),
     File,
     Timestamp,
+    Expired,
     Template,
     Count,
     Rate,
@@ -20,8 +21,8 @@ pub enum Setting {
 
 impl Setting {
     pub fn all() -> Vec<Self> {
-        let own = [Self::Hex(Part::Key), Self::Hex(Part::Value), Self::File, Self::Timestamp, Self::Template];
-        let sending = [Self::Count, Self::Rate, Self::Partitioner];
+        let own = [Self::Hex(Part::Key), Self::Hex(Part::Value), Self::File, Self::Timestamp, Self::Expired];
+        let sending = [Self::Template, Self::Count, Self::Rate, Self::Partitioner];
         own.into_iter().chain(sending).chain(Knob::ALL.map(Self::Producer)).collect()
     }
 
@@ -31,6 +32,7 @@ impl Setting {
             Self::Hex(Part::Value) => "Value typed as",
             Self::File => "Value from a file",
             Self::Timestamp => "Timestamp",
+            Self::Expired => "Past retention",
             Self::Template => "Fill {{placeholders}}",
             Self::Count => "Count",
             Self::Rate => "Rate",
@@ -51,7 +53,7 @@ impl Setting {
     /// What its prompt says; `None` if it is a switch.
     pub fn advice(self) -> Option<&'static str> {
         Some(match self {
-            Self::Hex(_) | Self::Template => return None,
+            Self::Hex(_) | Self::Expired | Self::Template => return None,
             Self::File => "Its bytes become the value, unchanged.",
             Self::Timestamp => {
                 "15m (ago), 09:00, 2027-01-02 09:00 or @EPOCH_MS. Blank is the time of sending."
@@ -70,6 +72,7 @@ impl Composer {
             Setting::Hex(part) => if self.is_hex(part) { "hex" } else { "text" }.into(),
             Setting::File => String::new(),
             Setting::Timestamp => extras.timestamp.map_or("now".into(), |ms| clock.date_time(ms)),
+            Setting::Expired => if self.sends_expired { "send anyway" } else { "refuse" }.into(),
             Setting::Template => if extras.is_template { "on" } else { "off" }.into(),
             Setting::Count => text::grouped(extras.count.unwrap_or(1) as i64),
             Setting::Rate => extras.rate.map_or("full speed".into(), |rate| format!("{rate}/s")),
@@ -94,6 +97,7 @@ impl Composer {
                 ms @ 1.. => self.extras.timestamp = Some(ms),
                 _ => return Err("A timestamp must be after the start of 1970.".into()),
             },
+            Setting::Expired => self.sends_expired ^= true,
             Setting::Template => self.extras.is_template ^= true,
             Setting::Count => self.extras.count = number(typed)?.filter(|count| *count > 1),
             Setting::Rate => self.extras.rate = number(typed.trim_end_matches("/s"))?,

@@ -49,6 +49,12 @@ impl Composer {
         matches!(self.shape(Part::Value), Shape::Schema(_))
     }
 
+    /// The schema that `part` is written in, if it is a subject's.
+    pub fn subject(&self, part: Part) -> Option<&SubjectEncoder> {
+        let Shape::Schema(schema) = self.shape(part) else { return None };
+        (!self.is_own_schema(part)).then_some(schema)
+    }
+
     pub fn choose(&mut self, part: Part, subject: Subject) {
         self.schemas.chosen[part as usize] = subject;
         self.forget_refusal();

@@ -3,10 +3,10 @@
 use super::{Composer, Input, Outcome, headers};
 use crate::codec::Part;
 use crate::config::drafts::{Sends, Sheet};
-use crate::engine::{Cancel, Failure, Misplacement, Receipt, RecordTemplate, SendProgress};
+use crate::engine::{Cancel, Failure, Misplacement, Receipt, RecordTemplate, SendProgress, Stamping};
 use crate::record::HeaderList;
 use crate::text;
-use crate::tui::request::{BulkSend, Draft, Effects, Job, Recipe, Request, SendJob, Write};
+use crate::tui::request::{BulkSend, Checks, Draft, Effects, Job, Recipe, Request, SendJob, Write};
 
 /// A bulk send under way. It stops if the form goes, as on a switch of cluster.
 pub(super) struct Run {
@@ -62,6 +62,11 @@ impl Composer {
             value: None,
             headers: HeaderList::default(),
             settings: self.settings.clone(),
+            checks: Checks {
+                topics: self.topics(),
+                hash: !self.is_sampled && self.is_placed_by_key(),
+                stamping: if self.sends_expired { Stamping::Keep } else { Stamping::Checked },
+            },
             sheet: self.sheet(),
         };
         if self.extras.is_template {
@@ -171,17 +176,20 @@ impl Composer {
     pub(super) fn check_placement(&mut self, effects: &mut Effects) {
         let wanted = (self.topics(), self.settings.partitioner);
         if self.sampled != wanted {
-            (self.sampled, self.misplacement) = (wanted.clone(), None);
+            (self.sampled, self.misplacement, self.is_sampled) = (wanted.clone(), None, false);
             effects.start(Job::Sending(SendJob::Placement(wanted.0, wanted.1)));
         }
     }
 
     pub fn receive_placement(&mut self, found: Option<Misplacement>) {
-        self.misplacement = found;
+        (self.misplacement, self.is_sampled) = (found, true);
     }
 
-    /// It matters only to a record that is placed by its key.
+    fn is_placed_by_key(&self) -> bool {
+        self.partition() == Ok(None) && self.source(Part::Key) != Ok(None)
+    }
+
     pub(super) fn hash_warning(&self) -> Option<Misplacement> {
-        self.misplacement.filter(|_| self.partition() == Ok(None) && self.source(Part::Key) != Ok(None))
+        self.misplacement.filter(|_| self.is_placed_by_key())
     }
 }

@@ -19,7 +19,10 @@ impl Composer {
         let rows = |outcome: &Outcome| match outcome {
             Outcome::Report(Ok(line) | Err(line)) => line.len().div_ceil(usize::from(width.max(12) - 10)),
             Outcome::Sent(_) => 1,
-            Outcome::Failed(_) | Outcome::Refused(_) => 2,
+            Outcome::Failed(failure) => {
+                verdict(failure).len().div_ceil(usize::from(width.max(12) - 10)).clamp(2, 4)
+            }
+            Outcome::Refused(_) => 2,
         };
         let rows: usize = self.outcomes.iter().map(rows).sum();
         let warning = usize::from(self.hash_warning().is_some()) * 2;

@@ -17,16 +17,30 @@ const PARTITION_WIDTH: u16 = 17;
 /// The rows of the inputs, with one for the value.
 const INPUT_ROWS: u16 = 5;
 
+/// The cells before an input's text.
+fn indent(input: Input) -> u16 {
+    if input == Input::Partition { LABEL_WIDTH + 2 } else { LABEL_WIDTH }
+}
+
 impl Composer {
     /// The height that its frame needs.
     pub const HEIGHT: u16 = INPUT_ROWS + 6;
 
     pub fn click(&mut self, at: Position, area: Rect) {
-        if let Some((input, _)) = self.places(area).into_iter().find(|(_, place)| place.contains(at)) {
+        if let Some((input, place)) = self.places(area).into_iter().find(|(_, place)| place.contains(at)) {
+            let corner = Position::new(place.x + indent(input), place.y);
+            if let Some(field) = self.fields.get_mut(input as usize).filter(|_| at.x >= corner.x) {
+                field.click(at, corner);
+            }
             self.focus = input;
             self.tombstone ^= input == Input::Tombstone;
             self.empty_key ^= input == Input::EmptyKey;
         }
+    }
+
+    pub fn scroll(&mut self, rows: isize) {
+        self.focus = Input::Value;
+        self.fields[Input::Value as usize].scroll(rows);
     }
 
     /// `partitions` is how many the topic has, if it is known to exist.
@@ -66,7 +80,9 @@ impl Composer {
                 Span::styled(format!("id {}", schema.encoder.id()), theme.name)
             }
             Shape::Schema(schema) => {
-                Span::styled(format!("{} v{}", text::escape(&schema.subject), schema.version), theme.name)
+                let message = schema.encoder.message().map(|name| format!(" {name}")).unwrap_or_default();
+                let words = format!("{} v{}{message}", schema.subject, schema.version);
+                Span::styled(text::escape(&words).into_owned(), theme.name)
             }
         };
         let mut spans = vec![Span::styled("Schema  ", theme.muted), name(Part::Value)];
@@ -92,7 +108,7 @@ impl Composer {
             Input::EmptyKey => check(self.empty_key, "empty key"),
         };
         let (mark, style) = if canvas.focused { ("▸", theme.accent.bold()) } else { (" ", theme.muted) };
-        let indent = LABEL_WIDTH.max(label.len() as u16 + 2);
+        let indent = indent(input);
         canvas.put(0, 0, canvas.width(), vec![Span::styled(format!("{mark}{label}"), style)]);
         let Some(field) = self.fields.get(input as usize) else { return };
         let end = match input {

@@ -14,7 +14,7 @@ use regex::{Regex, RegexBuilder};
 
 use self::document::{Document, Row};
 pub use self::spot::Spot;
-use super::keys::Action;
+use super::keys::{self, Action, Context};
 use super::request::Effects;
 use super::widgets::ListCursor;
 use crate::codec::{Decoder, Format, Part};
@@ -65,8 +65,12 @@ impl Detail {
 
     /// Gives up the record, with its cursor and folds but not its costly layout.
     pub fn set_aside(&mut self) -> Self {
-        (self.document, self.rows) = Default::default();
+        self.lay_out_again();
         std::mem::replace(self, Self { shows_hex: self.shows_hex, ..Self::default() })
+    }
+
+    pub fn lay_out_again(&mut self) {
+        (self.document, self.rows) = Default::default();
     }
 
     fn start_over(&mut self) {
@@ -151,7 +155,8 @@ impl Detail {
     /// Goes to the first hit after the text `from`, or the last before it, around the ends.
     fn go_to_hit(&mut self, action: Action, from: std::ops::Range<usize>, area: Rect, effects: &mut Effects) {
         let (Some((document, _)), Some(sought)) = (self.laid_out(&effects.clock), &self.sought) else {
-            return effects.hint(format!("{} finds text in the record", super::keys::label(Action::Find)));
+            return effects
+                .hint(format!("{} finds text in the record", keys::label_in(Context::Detail, Action::Find)));
         };
         let hits: Vec<_> = sought.find_iter(&document.text).map(|hit| hit.start()).collect();
         if hits.is_empty() {

@@ -3,11 +3,11 @@
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use crate::tui::keys::{self, Binding, Context, Section};
+use crate::tui::keys::{self, Action, Binding, Context, Section};
 use crate::tui::widgets::{Canvas, Move};
 
-const COLUMN_WIDTH: usize = 64;
-const KEYS_WIDTH: usize = 13;
+const COLUMN_WIDTH: usize = 68;
+const KEYS_WIDTH: usize = 11;
 
 pub struct Help {
     lines: Vec<Line>,
@@ -26,7 +26,7 @@ impl Help {
     pub fn new(active: &[Context]) -> Self {
         let explains_itself = [Context::Checklist, Context::Confirm, Context::Help];
         let mut sections: Vec<&Section> =
-            keys::SECTIONS.iter().filter(|section| !explains_itself.contains(&section.context)).collect();
+            keys::sections().iter().filter(|section| !explains_itself.contains(&section.context)).collect();
         sections.sort_by_key(|section| {
             active.iter().position(|context| *context == section.context).unwrap_or(usize::MAX)
         });
@@ -53,7 +53,9 @@ impl Help {
         let (theme, width) = (canvas.theme, canvas.width().saturating_sub(2));
         let height = self.height(width);
         let top = self.top.min(height.saturating_sub(canvas.height()));
-        let more = (height > canvas.height()).then(|| Span::styled("↓ for more", theme.muted));
+        let more = (height > canvas.height()).then(|| {
+            Span::styled(format!("{} for more", keys::label(Action::Move(Move::Down))), theme.muted)
+        });
         canvas.title("Keys", more.into_iter().collect());
         for (column, lines) in self.lines.chunks(height).enumerate() {
             for (row, line) in lines.iter().skip(top).enumerate() {
@@ -61,12 +63,13 @@ impl Help {
                     Line::Heading(title) => vec![Span::styled(*title, theme.strong)],
                     Line::Key(binding) => {
                         let keys: Vec<_> = binding.labels().into_iter().take(2).collect();
-                        let keys = format!(" {:KEYS_WIDTH$}", keys.join(" "));
+                        let keys = format!(" {:KEYS_WIDTH$} ", keys.join(" "));
                         vec![Span::styled(keys, theme.accent), Span::raw(binding.description)]
                     }
                     Line::Blank => continue,
                 };
-                canvas.put(row, 1 + column * COLUMN_WIDTH, width, spans);
+                let room = if height < self.lines.len() { COLUMN_WIDTH - 1 } else { width };
+                canvas.put(row, 1 + column * COLUMN_WIDTH, room, spans);
             }
         }
         canvas.scrollbar(&(top..height.min(top + canvas.height())), height);

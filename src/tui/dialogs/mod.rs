@@ -15,7 +15,7 @@ pub use self::prompt::Prompt;
 pub use self::review::{Changes, Review, Stage, Tone};
 use super::clusters::{self, Checkup, Form};
 use super::diff::Diff;
-use super::keys::{self, Action, Context};
+use super::keys::{self, Action, Binding, Context};
 use super::search_bar::SearchBar;
 use super::widgets::{Canvas, Field, inside, wrap};
 use crate::text;
@@ -66,6 +66,18 @@ impl Dialog {
         }
     }
 
+    /// Those on its own last row.
+    pub fn hints(&self) -> Vec<&'static Binding> {
+        let is_offered = |binding: &&Binding| match self {
+            Self::Review(review) => binding.action != Action::Enter || review.is_satisfied(),
+            _ => matches!(self, Self::Confirm { .. } | Self::Note { .. }),
+        };
+        keys::bindings(self.contexts())
+            .filter(|binding| !binding.hint.is_empty())
+            .filter(is_offered)
+            .collect()
+    }
+
     pub fn act(&mut self, action: Action, screen: Rect) -> Option<Answer> {
         let area = inside(self.frame(screen));
         match (self, action) {
@@ -104,11 +116,14 @@ impl Dialog {
             _ => WIDTH.min(screen.width.saturating_sub(4)),
         };
         let text_width = usize::from(width.saturating_sub(4));
+        // Clear of the search bar, which may be open too.
+        let below_bar =
+            (screen.height / 6).max(if screen.height < 20 { 0 } else { SearchBar::HEIGHT as u16 + 3 });
         let (top, rows) = match self {
-            Self::Prompt(prompt) => (screen.height / 6, prompt.height(text_width)),
-            Self::Picker(picker) => (screen.height / 6, picker.height(text_width)),
+            Self::Prompt(prompt) => (below_bar, prompt.height(text_width)),
+            Self::Picker(picker) => (below_bar, picker.height(text_width)),
             Self::Confirm { question: text, .. } | Self::Note { text, .. } => {
-                (screen.height / 4, wrap(text, text_width).len() + 2)
+                (below_bar.max(screen.height / 4), wrap(text, text_width).len() + 2)
             }
             Self::Cluster(form) => {
                 let rows = form.height(text_width);
@@ -160,9 +175,9 @@ impl Dialog {
                 for (row, line) in wrap(text, canvas.width().saturating_sub(2)).into_iter().enumerate() {
                     canvas.line(row, vec![Span::raw(line)]);
                 }
-                let hints = keys::bindings(self.contexts()).flat_map(|binding| binding.spans(canvas.theme));
-                canvas.line(canvas.height().saturating_sub(1), hints.collect());
             }
         }
+        let hints = self.hints().into_iter().flat_map(|binding| binding.spans(canvas.theme));
+        canvas.line(canvas.height().saturating_sub(1), hints.collect());
     }
 }

@@ -10,7 +10,7 @@ use crate::text;
 use crate::tui::keys::Action;
 use crate::tui::widgets::{Canvas, Field, ListCursor, Move, fuzzy, wrap};
 
-const MOST_ROWS: usize = 14;
+const MOST_ROWS: usize = 13;
 
 pub struct Item {
     pub label: String,
@@ -27,6 +27,8 @@ pub struct Picker {
     marked: Option<BTreeSet<usize>>,
     /// For the first items.
     colours: Vec<Option<Colour>>,
+    /// By item, if they have names. One that is typed in full puts its item first.
+    names: Vec<&'static str>,
     filter: Field,
     shown: Vec<usize>,
     cursor: ListCursor,
@@ -41,6 +43,7 @@ impl Picker {
             items,
             marked: None,
             colours: Vec::new(),
+            names: Vec::new(),
             filter: Field::default(),
             shown,
             cursor: ListCursor::default(),
@@ -54,6 +57,10 @@ impl Picker {
 
     pub fn coloured(self, colours: Vec<Option<Colour>>) -> Self {
         Self { colours, ..self }
+    }
+
+    pub fn named(self, names: Vec<&'static str>) -> Self {
+        Self { names, ..self }
     }
 
     /// For items that arrive while it is open.
@@ -84,7 +91,8 @@ impl Picker {
         let selected = *self.shown.get(self.cursor.index)?;
         match (action, &mut self.marked) {
             (Action::Move(Move::Click(row)), _) => {
-                self.cursor.apply(Move::Click(row.checked_sub(above)?), self.shown.len(), height);
+                let row = row.checked_sub(above).filter(|row| *row < height.min(self.shown.len()))?;
+                self.cursor.apply(Move::Click(row), self.shown.len(), height);
                 return self.act(if self.is_checklist() { Action::Toggle } else { Action::Enter }, area);
             }
             (Action::Move(movement), _) => self.cursor.apply(movement, self.shown.len(), height),
@@ -101,7 +109,10 @@ impl Picker {
     pub(super) fn edit(&mut self, edit: impl FnOnce(&mut Field) -> bool) {
         if edit(&mut self.filter) {
             let labels: Vec<_> = self.items.iter().map(|item| &item.label).collect();
-            self.shown = fuzzy(&self.filter.text(), &labels);
+            let typed = self.filter.text();
+            let named = self.names.iter().position(|name| *name == typed.trim());
+            let others = fuzzy(&typed, &labels).into_iter().filter(|index| Some(*index) != named);
+            self.shown = named.into_iter().chain(others).collect();
             self.cursor = ListCursor::default();
         }
     }
@@ -131,7 +142,9 @@ impl Picker {
                 Some(_) => Span::styled("[ ] ", theme.muted),
                 None => Span::raw(" "),
             };
-            let room = canvas.right(row, vec![Span::styled(text::escape(&item.note), theme.accent)]);
+            // Those of named items are keys to press.
+            let style = if self.names.is_empty() { theme.muted } else { theme.accent };
+            let room = canvas.right(row, vec![Span::styled(text::escape(&item.note), style)]);
             let label = text::escape(&item.label);
             let spans = match self.colours.get(self.shown[index]) {
                 Some(Some(colour)) => vec![Span::styled(format!(" {label} "), theme.badge(*colour))],

@@ -1,5 +1,6 @@
 //! Asks for a line of text, and stays open to say what is wrong with it.
 
+use ratatui::layout::{Position, Rect};
 use ratatui::text::Span;
 
 use crate::text;
@@ -20,6 +21,12 @@ impl Prompt {
 
     pub fn refuse(&mut self, problem: &str) {
         self.problem = Some(format!("✗ {problem}"));
+    }
+
+    pub fn click(&mut self, at: Position, area: Rect) {
+        if at.y == area.y {
+            self.field.click(at, Position::new(area.x + Field::AFTER_SIGN, area.y));
+        }
     }
 
     pub(super) fn text(&self) -> String {

@@ -6,7 +6,7 @@ use ratatui::text::Span;
 
 use super::Answer;
 use crate::text;
-use crate::tui::keys::{self, Action, Context};
+use crate::tui::keys::{Action, Context};
 use crate::tui::widgets::{Canvas, Column, Field, ListCursor, Move, Table, wrap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,9 +60,12 @@ impl Review {
         }
     }
 
-    /// Adds a paragraph below the table.
+    /// Adds a paragraph below the table. A question stands apart.
     #[must_use]
     pub fn say(mut self, tone: Tone, remark: impl Into<String>) -> Self {
+        if tone == Tone::Question && !self.remarks.is_empty() {
+            self.remarks.push((Tone::Plain, " ".into()));
+        }
         self.remarks.push((tone, remark.into()));
         self
     }
@@ -79,7 +82,7 @@ impl Review {
         }
     }
 
-    fn is_satisfied(&self) -> bool {
+    pub(super) fn is_satisfied(&self) -> bool {
         self.required.as_deref().is_none_or(|(name, typed)| typed.text().trim() == name)
     }
 
@@ -154,13 +157,6 @@ impl Review {
         if let Some((_, typed)) = self.required.as_deref() {
             typed.draw_after("›", &mut canvas.rows(field_row..field_row + 1), true, "");
         }
-        let hinted = keys::bindings(self.contexts()).filter(|binding| {
-            !binding.hint.is_empty() && (binding.action != Action::Enter || self.is_satisfied())
-        });
-        canvas.line(
-            canvas.height().saturating_sub(1),
-            hinted.flat_map(|binding| binding.spans(theme)).collect(),
-        );
     }
 
     fn draw_table(&self, canvas: &mut Canvas) {

@@ -21,6 +21,18 @@ pub fn style(verdict: Verdict, theme: &Theme) -> Style {
     }
 }
 
+/// For bars and charts, where only trouble stands out.
+pub fn fill(verdict: Verdict, theme: &Theme) -> Style {
+    match verdict {
+        Verdict::CaughtUp
+        | Verdict::KeepingUp
+        | Verdict::CatchingUp
+        | Verdict::NoCommit
+        | Verdict::Behind => theme.chart,
+        _ => style(verdict, theme),
+    }
+}
+
 /// A name after its verdict's symbol.
 pub fn named(name: &str, verdict: Verdict, theme: &Theme) -> Vec<Span<'static>> {
     let symbol = match verdict {

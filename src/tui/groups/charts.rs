@@ -36,7 +36,7 @@ pub fn draw_lag(canvas: &mut Canvas, group: &GroupLag) {
     let late = summary.time_lag.filter(|ms| *ms > 0);
     let late = late.map(|_| format!("{} late", cells::age(late, summary.estimated, theme)));
     canvas.title("Lag", [cells::count(summary.lag, theme)].into_iter().chain(late.map(Span::raw)).collect());
-    let style = cells::style(summary.verdict, theme);
+    let style = cells::fill(summary.verdict, theme);
     let lag = Series { value: |moment| moment.lag.map(|lag| lag as f64), style, stroke: Stroke::Area };
     draw(canvas, &group.timeline.moments, &[lag]);
 }

@@ -86,7 +86,7 @@ pub fn draw_partitions(
             cells::count(row.lag, theme),
             Span::styled(
                 cells::bar(row.lag.unwrap_or(0), most, BAR_WIDTH),
-                cells::style(row.verdict(), theme),
+                cells::fill(row.verdict(), theme),
             ),
             cells::age(row.time_lag, row.estimated, theme),
             cells::count(row.committed, theme),

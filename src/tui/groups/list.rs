@@ -62,7 +62,7 @@ impl GroupList {
 }
 
 /// Says why a list is empty. It never claims that there are no groups while some are unread.
-pub fn draw_empty(canvas: &mut Canvas, board: &Board, none: &str) {
+pub fn draw_empty(canvas: &mut Canvas, board: &Board, none: &str, advice: &str) {
     let theme = canvas.theme;
     let mut unread = board.groups.values().filter(|group| group.partitions.is_empty());
     match board.failure.as_ref().or_else(|| unread.find_map(|group| group.failure.as_ref())) {
@@ -71,7 +71,7 @@ pub fn draw_empty(canvas: &mut Canvas, board: &Board, none: &str) {
             canvas.message("Cannot list groups", theme.warning, &failure.message);
         }
         Some(_) => canvas.message(none, theme.muted, "Some could not be read"),
-        None => canvas.message(none, theme.muted, ""),
+        None => canvas.message(none, theme.muted, advice),
     }
 }
 

@@ -45,7 +45,7 @@ pub fn draw_row(canvas: &mut Canvas, table: &Table, line: usize, group: &GroupLa
             cells::verdict(summary.verdict, summary.eta, summary.stale, theme)
         },
         cells::count(summary.lag, theme),
-        Span::styled(sparkline(&lags, trend_width(canvas)), cells::style(summary.verdict, theme)),
+        Span::styled(sparkline(&lags, trend_width(canvas)), cells::fill(summary.verdict, theme)),
         cells::age(summary.time_lag, summary.estimated, theme),
         cells::rate(summary.rates.produced, theme),
         cells::rate(summary.rates.consumed, theme),

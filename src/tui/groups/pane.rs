@@ -66,7 +66,7 @@ impl GroupsPane {
         canvas.title(&title, board_state(canvas, &self.board).into_iter().collect());
         if self.list.rows.is_empty() {
             if !self.topics.is_empty() {
-                draw_empty(canvas, &self.board, "No group reads it");
+                draw_empty(canvas, &self.board, "No group reads it", "");
             }
             return;
         }
@@ -98,9 +98,10 @@ fn status(summary: &Summary, room: usize, theme: &Theme) -> Vec<Span<'static>> {
     // Where nothing moves, how long matters more than how many.
     let figures = if summary.verdict >= Verdict::Stopped { [age, lag] } else { [lag, age] };
     for figure in figures.into_iter().flatten() {
-        if spans.iter().map(Span::width).sum::<usize>() + 1 + figure.len() <= room {
-            let style = if spans.len() == 1 { theme.text } else { theme.muted };
-            spans.push(Span::styled(format!(" {figure}"), style));
+        let (gap, style) = if spans.len() == 1 { (" ", theme.text) } else { (" · ", theme.muted) };
+        let figure = format!("{gap}{figure}");
+        if spans.iter().map(Span::width).sum::<usize>() + text::width(&figure) <= room {
+            spans.push(Span::styled(figure, style));
         }
     }
     spans

@@ -11,7 +11,7 @@ use super::list::{GroupList, board_state, draw_empty};
 use super::{cells, charts, detail, members, overview};
 use crate::engine::lag::{Board, Focus, GroupLag, Member, PartitionLag, Verdict};
 use crate::record::Partition;
-use crate::tui::keys::Action;
+use crate::tui::keys::{self, Action};
 use crate::tui::widgets::{Canvas, Field, ListCursor, Move, inside};
 
 /// From this width on, the members are beside the partitions and not below them.
@@ -325,8 +325,12 @@ impl GroupsTab {
         }
         let rows = &self.list.rows;
         if rows.is_empty() {
-            let none = if self.board.groups.is_empty() { "No consumer groups" } else { "No group matches" };
-            return draw_empty(canvas, &self.board, none);
+            let (none, advice) = if self.board.groups.is_empty() {
+                ("No consumer groups", "One appears here once a consumer joins it or commits.".into())
+            } else {
+                ("No group matches", format!("{} shows all.", keys::label(Action::Back)))
+            };
+            return draw_empty(canvas, &self.board, none, &advice);
         }
         let table = overview::table(canvas, &self.board);
         let top = self.header_rows(Part::List);

@@ -6,7 +6,7 @@ use super::Insights;
 use super::layout::Panel;
 use crate::engine::stats::Top;
 use crate::text;
-use crate::tui::keys::{self, Action};
+use crate::tui::keys::Action;
 use crate::tui::widgets::{Canvas, Column, Table};
 
 const LEAST_NAME_CELLS: usize = 6;
@@ -58,7 +58,7 @@ impl Insights {
                 Span::styled(name, theme.name),
                 Span::raw(written),
                 Span::styled(self.stats.share(*count), theme.muted),
-                Span::styled(bar, theme.accent),
+                Span::styled(bar, theme.chart),
             ];
             cells.map(|cell| vec![cell]).into()
         });
@@ -93,12 +93,8 @@ impl Insights {
             return self.draw_top(canvas, Panel::Values, &text::escape(field.name()), values);
         }
         canvas.title("Values", Vec::new());
-        let [enter, ask] = [Action::Enter, Action::CountBy].map(keys::label);
-        canvas.message(
-            "",
-            canvas.theme.muted,
-            &format!("{enter} on a field counts its values.\n{ask} asks for any field."),
-        );
+        let ways = [(Action::Enter, "on a field counts its values"), (Action::CountBy, "asks for any field")];
+        canvas.offer("", canvas.theme.muted, "", &ways);
     }
 
     pub(super) fn draw_partitions(&self, canvas: &mut Canvas) {

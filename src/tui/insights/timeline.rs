@@ -122,7 +122,7 @@ impl Insights {
             let style = match () {
                 () if is_selected => theme.accent,
                 () if bar.is_outlier => theme.warning,
-                () => theme.muted,
+                () => theme.chart,
             };
             let (eighths, filled) = ((bar.count * rows as u64 * 8).div_ceil(most) as usize, width - gap);
             for row in 0..rows {

@@ -154,9 +154,7 @@ impl Insights {
             }
             _ => ("✗ Could not read", theme.bad),
         };
-        let [again, back] = [Action::Reload, Action::Back].map(keys::label);
-        let advice =
-            format!("{}\n{again} reads again. {back} goes back.", self.warning().unwrap_or_default());
-        canvas.message(headline, style, advice.trim_start());
+        let ways = [(Action::Reload, "reads again"), (Action::Back, "goes back")];
+        canvas.offer(headline, style, &self.warning().unwrap_or_default(), &ways);
     }
 }

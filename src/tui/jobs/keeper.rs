@@ -1,10 +1,10 @@
-//! The thread that keeps drafts, past sends and templates, one errand after another.
+//! The thread that keeps drafts, past sends, templates and queries, one errand after another.
 
 use std::sync::mpsc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::Worker;
+use super::{Worker, keep};
 use crate::config::drafts::{Drafts, Sends};
 use crate::config::store::{Store, StoreError};
 use crate::config::templates::Templates;
@@ -75,6 +75,7 @@ fn run(store: &Store, cluster: &str, errand: Errand) -> Result<Option<Reply>, St
             store.update(|sends: &mut Sends| sends.remember(cluster, *send))?;
             None
         }
+        Errand::Queries(wish) => return Ok(Some(Reply::Kept(keep::run(store, wish)))),
         Errand::ListSends => Some(SendNews::Sends(sends()?)),
         Errand::ListTemplates => Some(SendNews::Templates(store.load()?)),
         Errand::SaveTemplate(name, text) => {

@@ -27,8 +27,7 @@ use tokio::sync::{mpsc, watch};
 
 use self::clipboard::Clipboard;
 use self::keeper::{Errands, Keeper};
-use super::request::{ClusterNews, Job, Notice, Reply, Request, Slot};
-use crate::config::store::Store;
+use super::request::{ClusterNews, Errand, Job, Notice, Reply, Request, Slot};
 use crate::demo::Demo;
 use crate::engine::{Cancel, Engine, Link, lag};
 
@@ -141,9 +140,7 @@ impl Jobs {
             Request::Write(write) => {
                 self.spawn(None, Cancel::default(), |worker| worker.reply(write::run(worker, write)));
             }
-            Request::Keep(keep) => self.spawn(None, Cancel::default(), |worker| {
-                worker.reply(Reply::Kept(keep::run(&Store::from_environment(), keep)))
-            }),
+            Request::Keep(keep) => return self.submit(Request::Errand(Errand::Queries(keep))),
             Request::Pin { topic, is_pinned } => {
                 self.spawn(None, Cancel::default(), move |worker| admin::pin(worker, topic, is_pinned));
             }

@@ -157,11 +157,17 @@ fn encoder(
     let version = match subject {
         Subject::None | Subject::Own { .. } => None,
         Subject::Topics => registry.subject_of(topic, part)?,
-        Subject::Named(name) => Some(registry.catalog().version(name, None)?),
+        Subject::Named(name) | Subject::Message { subject: name, .. } => {
+            Some(registry.catalog().version(name, None)?)
+        }
     };
     let Some(version) = version else { return Ok(None) };
     let (framing, message) = worker.engine.habit(topic, part, &worker.cancel);
-    let message = if *subject == Subject::Topics { message } else { MessageChoice::First };
+    let message = match subject {
+        Subject::Topics => message,
+        Subject::Message { message, .. } => MessageChoice::Named(message.clone()),
+        _ => MessageChoice::First,
+    };
     let encoder = registry.encoder(&version, &message, framing)?;
     Ok(Some(SubjectEncoder { subject: version.subject, version: version.version, encoder }))
 }

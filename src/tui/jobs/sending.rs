@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use super::{Envelope, Mail, Worker};
 use crate::config::drafts::{Blob, PastSend, Sheet};
-use crate::engine::{Bulk, Failure, Pace, SendProgress, SendReport, Writer};
+use crate::engine::{Bulk, Failure, FailureKind, Pace, SendProgress, SendReport, Stamping, Writer};
 use crate::text::{self, grouped};
 use crate::time;
 use crate::tui::request::{BulkSend, Draft, Errand, Reply, SendJob, SendNews, place_of, verdict};
@@ -43,7 +43,23 @@ fn read(path: &Path) -> io::Result<Blob> {
 }
 
 fn writer(worker: &Worker, draft: &Draft) -> Result<Writer, Failure> {
-    Ok(worker.engine.writer()?.with(draft.settings.clone()))
+    let writer = worker.engine.writer()?.with(draft.settings.clone());
+    draft.checks.topics.iter().try_for_each(|topic| check(worker, draft, topic)).map(|()| writer)
+}
+
+fn check(worker: &Worker, draft: &Draft, topic: &str) -> Result<(), Failure> {
+    let Worker { engine, cancel, .. } = worker;
+    let refuse = |message: String| Err(Failure::new(FailureKind::Invalid, message));
+    if draft.checks.hash && engine.misplacement(topic, draft.settings.partitioner, cancel).is_some() {
+        return refuse(format!("another hash placed the keys of {topic}; take it, or send again"));
+    }
+    let timestamp @ Some(_) = draft.sheet.extras.timestamp else { return Ok(()) };
+    let limits = engine.limits(topic, cancel);
+    let Err(failure) = limits.stamp(timestamp, draft.checks.stamping) else { return Ok(()) };
+    // The engine's advice is for the command line.
+    let why = failure.message.split("; --").next().unwrap_or_default();
+    let or = if limits.stamp(timestamp, Stamping::Keep).is_ok() { ", or Past retention" } else { "" };
+    refuse(format!("{why}; in the options, change Timestamp{or}"))
 }
 
 fn remember(worker: &Worker, sheet: Sheet, outcome: String) {

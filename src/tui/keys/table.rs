@@ -1,7 +1,7 @@
 //! The default keys. Each row is an action, its keys as `crokey` spells them, its hint in the
 //! footer and its description. Hints appear in this order, for as long as they fit.
 
-use super::{Action as A, Binding, Context, Move, Section, Tab};
+use super::{Action as A, Binding, Context, Move, Section, Tab, names};
 
 type Row = (A, &'static str, &'static str, &'static str);
 
@@ -52,7 +52,7 @@ const RECORDS: &[Row] = &[
     (A::CopyKey, "shift-y", "", "Copy the key"),
     (A::CopyDecoded, "ctrl-y", "", "Copy the value as decoded text"),
     (A::Save, "s", "save", "Save the value to a file"),
-    (A::Toggle, "space", "mark", "Mark the record, to replay or export only those marked"),
+    (A::Toggle, "space", "mark", "Mark the record, to replay, export or compare it"),
     (A::Replay, "shift-r", "replay", "Replay the marks, or all results, to a topic"),
     (A::Export, "shift-e", "export", "Export the marks, or all results, to a file"),
     (A::Latest, "shift-l", "latest", "Show the latest record of each key, or every record"),
@@ -83,7 +83,7 @@ const DETAIL: &[Row] = &[
 ];
 
 const INSIGHTS: &[Row] = &[
-    (A::Enter, "enter", "open", "Show the selection's records, or count the field's values"),
+    (A::Enter, "enter", "open", "Show the selection's records, or count the field"),
     (A::Next, "tab", "panel", "Go to the next panel"),
     (A::Toggle, "space", "range", "Start a stretch of the timeline here, or drop it"),
     (A::CountBy, "b", "by field", "Count the values of any field"),
@@ -126,9 +126,9 @@ const SCHEMAS: &[Row] = &[
 
 const SUBJECTS: &[Row] = &[
     (A::Send, "ctrl-s", "send", "Send the record"),
-    (A::ChooseSubject, "ctrl-o", "subject", "Choose a subject or plain text, for the key or the value"),
+    (A::ChooseSubject, "ctrl-o", "subject", "Choose a subject, a Protobuf message or plain text"),
     (A::Skeleton, "ctrl-g", "skeleton", "Start the key or the value from its schema"),
-    (A::SendOptions, "ctrl-l", "options", "Set hex, a timestamp, a count or the producer's settings"),
+    (A::SendOptions, "ctrl-l", "options", "Set hex, a timestamp, a count or producer settings"),
     (A::Back, "esc", "close", "Close the form and keep the draft"),
 ];
 
@@ -136,7 +136,7 @@ const BULK_SEND: &[Row] = &[(A::StopSending, "ctrl-k", "stop sending", "Stop the
 
 const COMPOSE: &[Row] = &[
     (A::Send, "ctrl-s", "send", "Send the record"),
-    (A::SendOptions, "ctrl-l", "options", "Set hex, a timestamp, a count or the producer's settings"),
+    (A::SendOptions, "ctrl-l", "options", "Set hex, a timestamp, a count or producer settings"),
     (A::OpenEditor, "ctrl-x", "editor", "Edit the value, or the key, in $EDITOR"),
     (A::PastSends, "ctrl-r", "history", "Load a record that was sent before"),
     (A::Back, "esc", "close", "Close the form and keep the draft"),
@@ -175,6 +175,8 @@ const PANES: &[Row] = &[
     (A::SwitchCluster, "o", "", "Open another cluster, or the demo"),
     (A::AddCluster, "", "", "Add a cluster"),
     (A::Diagnose, "!", "", "Diagnose the connection, step by step"),
+    (A::SwitchZone, "shift-u", "", "Switch times between UTC and your time zone"),
+    (A::SwitchMouse, "shift-m", "", "Free the mouse to select text, or take it back"),
     (A::Palette, ":", "commands", "Open the command palette"),
     (A::Help, "?", "help", "Show the keys"),
     (A::Quit, "q", "quit", "Quit"),
@@ -262,7 +264,7 @@ pub fn sections() -> Vec<Section> {
     let section = |&(context, title, rows): &(Context, &'static str, &[Row])| {
         let binding = |&(action, keys, hint, description): &Row| {
             let keys = keys.split_whitespace().map(|key| crokey::parse(key).expect("a key's name")).collect();
-            Binding { context, action, keys, hint, description }
+            Binding { context, action, name: names::name(context, action), keys, hint, description }
         };
         Section { context, title, bindings: rows.iter().map(binding).collect() }
     };

@@ -12,8 +12,8 @@ pub use self::settings::Settings;
 use super::keys::Action;
 use super::request::{Effects, Job, TopicJob};
 use super::widgets::{Canvas, ListCursor, Move, inside};
-use crate::engine::Failure;
 use crate::engine::admin::{ClusterDetails, TopicDetails};
+use crate::engine::{Failure, FailureKind};
 
 /// From this width the settings stand beside the tables, and not under them.
 const SIDE_BY_SIDE: u16 = 130;
@@ -43,7 +43,12 @@ impl<T> Watched<T> {
         let theme = canvas.theme;
         match (&self.value, &self.failure) {
             (None, None) => canvas.message("Loading…", theme.muted, ""),
-            (None, Some(failure)) => canvas.message(&format!("✗ {failure}"), theme.bad, ""),
+            (None, Some(failure)) if failure.kind == FailureKind::Unsupported => {
+                canvas.message("Not available", theme.text, &failure.message);
+            }
+            (None, Some(failure)) => {
+                canvas.message(&format!("✗ {failure}"), theme.bad, "Ottla keeps trying.");
+            }
             (Some(_), Some(failure)) => {
                 details.insert(0, Span::styled("! stale", theme.warning));
                 details.insert(

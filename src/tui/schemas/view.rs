@@ -4,7 +4,7 @@ use ratatui::text::Span;
 
 use super::SchemasTab;
 use crate::text;
-use crate::tui::keys::{self, Action};
+use crate::tui::keys::Action;
 use crate::tui::request::SchemaPage;
 use crate::tui::widgets::{Canvas, inside};
 
@@ -20,10 +20,8 @@ impl SchemasTab {
             let canvas = &mut body.part(inside(body.area), body.focused);
             canvas.frame();
             canvas.title("Schemas", Vec::new());
-            let key = keys::label(Action::ChooseFormat);
-            let advice =
-                format!("{NO_REGISTRY}\n\nWithout one, {key} on a topic's records names a schema file.");
-            return canvas.message("No schema registry is set", canvas.theme.text, &advice);
+            let way = (Action::ChooseFormat, "on a topic's records names a schema file instead");
+            return canvas.offer("No schema registry is set", canvas.theme.text, NO_REGISTRY, &[way]);
         }
         let [list, schema] = self.areas(body.area);
         let mut panes = [(list, !self.is_reading), (schema, self.is_reading)];
@@ -55,7 +53,9 @@ impl SchemasTab {
         match &self.subjects {
             None => canvas.message("Loading subjects…", theme.muted, ""),
             Some(Err(problem)) => draw_failure(canvas, "✗ Cannot list subjects", problem),
-            Some(Ok(all)) if all.is_empty() => canvas.message("No subjects yet", theme.muted, ""),
+            Some(Ok(all)) if all.is_empty() => {
+                canvas.offer("No subjects yet", theme.muted, "", &[(Action::Reload, "asks again")])
+            }
             Some(Ok(_)) if self.shown.is_empty() => canvas.message("Nothing matches", theme.muted, ""),
             Some(Ok(_)) => {}
         }
@@ -99,8 +99,7 @@ impl SchemasTab {
 }
 
 fn draw_failure(canvas: &mut Canvas, headline: &str, problem: &str) {
-    let advice = format!("{problem}\n{} tries again.", keys::label(Action::Reload));
-    canvas.message(headline, canvas.theme.bad, &advice);
+    canvas.offer(headline, canvas.theme.bad, problem, &[(Action::Reload, "tries again")]);
 }
 
 /// The versions around the one that is showing.

@@ -127,13 +127,17 @@ impl SearchBar {
             (None, false) => last,
             (Some(chosen), _) => (chosen + if forwards { 1 } else { last }) % count,
         };
-        self.field.replace_to_cursor(self.completions.start, &self.completions.choices[chosen]);
-        (self.chosen, self.recalled) = (Some(chosen), None);
-        self.check();
+        self.take(chosen);
         if count == 1 {
             // There is nothing to step through, so the next key can go on from here.
             self.suggest();
         }
+    }
+
+    fn take(&mut self, chosen: usize) {
+        self.field.replace_to_cursor(self.completions.start, &self.completions.choices[chosen]);
+        (self.chosen, self.recalled) = (Some(chosen), None);
+        self.check();
     }
 
     fn recall_older(&mut self) {

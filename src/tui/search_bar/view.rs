@@ -1,5 +1,8 @@
 //! The bar's rows: the query, marks under it, a note, and the completions.
 
+use std::borrow::Cow;
+
+use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::Span;
 use unicode_segmentation::UnicodeSegmentation;
@@ -7,7 +10,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::SearchBar;
 use crate::query::{self, Kind, SyntaxError};
 use crate::text;
-use crate::tui::keys::{self, Action};
+use crate::tui::keys::{self, Action, Context};
 use crate::tui::theme::Theme;
 use crate::tui::widgets::{Canvas, wrap_within};
 
@@ -26,8 +29,7 @@ impl SearchBar {
         let state =
             is_stale.then(|| Span::styled("not run yet: the records below are from before", theme.muted));
         canvas.title(&text::escape(&self.title), state.into_iter().collect());
-        let is_typing = self.field.cursor() == source.len() && !self.was_refused;
-        let fault = self.error.as_ref().filter(|error| !(is_typing && error.is_unfinished(&source)));
+        let fault = self.fault(&source);
         self.draw_query(canvas, &source, fault);
         let (first_row, note, style) = match (fault, &self.problem, &self.error) {
             (Some(fault), ..) => (2, format!("✗ {}", fault.cause()), theme.bad),
@@ -48,16 +50,50 @@ impl SearchBar {
         }
     }
 
-    /// Draws as much of the query as fits around the cursor, with carets under a fault.
-    fn draw_query(&self, canvas: &mut Canvas, source: &str, fault: Option<&SyntaxError>) {
-        let (theme, cursor, selection) = (canvas.theme, self.field.cursor(), self.field.selection());
-        let room = canvas.width().saturating_sub(INDENT + 1);
-        let mut used = 0;
+    /// The byte of `source` from which it is shown in `room` cells.
+    fn first_in_sight(&self, source: &str, room: usize) -> usize {
+        let (cursor, mut used) = (self.field.cursor(), 0);
         let before = source[..cursor].grapheme_indices(true).rev().take_while(|(_, grapheme)| {
             used += text::width(&text::escape(grapheme)).max(1);
             used + 4 < room
         });
-        let start = before.last().map_or(cursor, |(at, _)| at);
+        before.last().map_or(cursor, |(at, _)| at)
+    }
+
+    /// Moves the cursor, or takes a completion.
+    pub fn click(&mut self, at: Position, area: Rect) {
+        let (source, width) = (self.text(), usize::from(area.width));
+        let (row, column) = (usize::from(at.y - area.y), usize::from(at.x - area.x).saturating_sub(INDENT));
+        if row == 0 {
+            let hidden = &source[..self.first_in_sight(&source, width.saturating_sub(INDENT + 1))];
+            let column = u16::try_from(text::width(hidden) + column).unwrap_or(u16::MAX);
+            self.field.click(Position::new(column, 0), Position::ORIGIN);
+            self.suggest();
+        } else if row == Self::HEIGHT - 1 && self.fault(&source).is_none() {
+            let mut end = key(Action::Next, &Theme::PLAIN).width();
+            let is_under = |index: &usize| {
+                let start = end;
+                end += text::width(&self.choice(*index)) + 2;
+                (start..end).contains(&column)
+            };
+            if let Some(index) = (self.first_choice(width)..self.completions.choices.len()).find(is_under) {
+                self.take(index);
+                self.suggest();
+            }
+        }
+    }
+
+    /// A query that is still being typed is not at fault for being unfinished.
+    fn fault(&self, source: &str) -> Option<&SyntaxError> {
+        let is_typing = self.field.cursor() == source.len() && !self.was_refused;
+        self.error.as_ref().filter(|error| !(is_typing && error.is_unfinished(source)))
+    }
+
+    /// Draws as much of the query as fits around the cursor, with carets under a fault.
+    fn draw_query(&self, canvas: &mut Canvas, source: &str, fault: Option<&SyntaxError>) {
+        let (theme, cursor, selection) = (canvas.theme, self.field.cursor(), self.field.selection());
+        let room = canvas.width().saturating_sub(INDENT + 1);
+        let start = self.first_in_sight(source, room);
         let lexemes = query::lex(source);
         let (mut spans, mut carets) = (Vec::new(), String::new());
         let rest = source[start..].grapheme_indices(true).map(|(at, grapheme)| (start + at, grapheme));
@@ -85,28 +121,35 @@ impl SearchBar {
         canvas.put(1, INDENT, room, vec![Span::styled(carets.trim_end(), theme.bad)]);
     }
 
+    fn choice(&self, at: usize) -> Cow<'_, str> {
+        text::escape(self.completions.choices[at].trim_start())
+    }
+
+    /// The first completion to show, so that the chosen one is in sight.
+    fn first_choice(&self, width: usize) -> usize {
+        let (Some(chosen), mut room) = (self.chosen, width.saturating_sub(INDENT + 8)) else { return 0 };
+        let fits = |&at: &usize| {
+            room.checked_sub(text::width(&self.choice(at)) + 2).map(|left| room = left).is_some()
+        };
+        (0..=chosen).rev().take_while(fits).last().unwrap_or(chosen)
+    }
+
     fn choices(&self, canvas: &Canvas) -> Vec<Span<'_>> {
         let (theme, choices) = (canvas.theme, &self.completions.choices);
         if choices.is_empty() {
             return Vec::new();
         }
-        let shown = |at: usize| text::escape(choices[at].trim_start());
-        let mut room = canvas.width().saturating_sub(INDENT + 8);
-        let chosen = self.chosen.unwrap_or(0);
-        let fits =
-            |&at: &usize| room.checked_sub(text::width(&shown(at)) + 2).map(|left| room = left).is_some();
-        let first = (0..=chosen).rev().take_while(fits).last().unwrap_or(chosen);
         let mut spans = vec![key(Action::Next, theme)];
-        for at in (first..choices.len()).take(canvas.width()) {
+        for at in (self.first_choice(canvas.width())..choices.len()).take(canvas.width()) {
             let style = if self.chosen == Some(at) { theme.accent.reversed() } else { theme.text };
-            spans.extend([Span::raw(" "), Span::styled(shown(at), style), Span::raw(" ")]);
+            spans.extend([Span::raw(" "), Span::styled(self.choice(at), style), Span::raw(" ")]);
         }
         spans
     }
 }
 
 fn key(action: Action, theme: &Theme) -> Span<'static> {
-    Span::styled(keys::label(action) + " ", theme.accent)
+    Span::styled(keys::label_in(Context::SearchBar, action) + " ", theme.accent)
 }
 
 /// Without colour, a field is underlined, the language's own words are bold, and text is plain.

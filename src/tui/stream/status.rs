@@ -9,7 +9,7 @@ use crate::text;
 use crate::tui::keys::{self, Action};
 use crate::tui::request::Side;
 use crate::tui::theme::Theme;
-use crate::tui::widgets::{Canvas, dotted, progress_bar, wrap_within};
+use crate::tui::widgets::{Canvas, Move, dotted, progress_bar, wrap_within};
 
 /// The most rows that one warning takes.
 const WARNING_ROWS: usize = 2;
@@ -160,30 +160,35 @@ impl Stream {
                 FailureKind::Unreachable => "✗ Out of reach",
                 _ => "✗ Could not read",
             };
-            let advice = match (self.failure(), self.gap_summary()) {
-                (None, Some(gaps)) => format!("{gaps}\n{} tries again.", keys::label(Action::Reload)),
-                _ => format!("{failure}\nOttla keeps trying."),
+            let (advice, way) = match (self.failure(), self.gap_summary(), failure.kind) {
+                (None, Some(gaps), _) => (gaps, (Action::Reload, "tries again")),
+                (.., FailureKind::NotFound) => {
+                    (format!("{failure}\nOttla keeps trying."), (Action::Left, "goes to the topic list"))
+                }
+                _ => (
+                    format!("{failure}\nOttla keeps trying."),
+                    (Action::Diagnose, "checks the connection and your rights"),
+                ),
             };
-            return canvas.message(headline, theme.bad, &advice);
+            return canvas.offer(headline, theme.bad, &advice, &[way]);
         }
-        let undoes = if self.is_branch() { "goes back" } else { "clears the search" };
-        let back = format!("{} {undoes}", keys::label(Action::Back));
-        let (headline, advice) = match (self.is_search(), self.feeds.contains(&Feed::Reading)) {
-            (true, true) => ("Searching…", "Matches appear as they are found.".into()),
-            (false, true) => ("Reading…", String::new()),
-            (true, false) if self.is_unresolved() => (
-                "No match in what could be decoded",
-                format!("{} tries again. {back}.", keys::label(Action::Reload)),
-            ),
-            (true, false) if self.feed(Side::Older) == Feed::Ended => {
-                ("No record matches", format!("New matches will appear here. {back}."))
+        let back = (Action::Back, if self.is_branch() { "goes back" } else { "clears the search" });
+        let (headline, advice, ways) = match (self.is_search(), self.feeds.contains(&Feed::Reading)) {
+            (true, true) => ("Searching…", "Matches appear as they are found.", vec![]),
+            (false, true) => ("Reading…", "", vec![]),
+            (true, false) if self.is_unresolved() => {
+                ("No match in what could be decoded", "", vec![(Action::Reload, "tries again"), back])
             }
-            (true, false) => ("No match so far", format!("↑ searches on. {back}.")),
-            (false, false) => (
-                "No records yet",
-                format!("New ones will appear here. {} produces one.", keys::label(Action::Compose)),
+            (true, false) if self.feed(Side::Older) == Feed::Ended => (
+                "No record matches",
+                "New matches will appear here.",
+                vec![(Action::Search, "changes the query"), back],
             ),
+            (true, false) => ("No match so far", "", vec![(Action::Move(Move::Up), "searches on"), back]),
+            (false, false) => {
+                ("No records yet", "New ones will appear here.", vec![(Action::Compose, "produces one")])
+            }
         };
-        canvas.message(headline, theme.text, &advice);
+        canvas.offer(headline, theme.text, advice, &ways);
     }
 }

@@ -184,10 +184,12 @@ impl Stream {
     }
 
     pub(super) fn draw_empty_table(&self, table: &Table, canvas: &mut Canvas) {
-        let (theme, again) = (canvas.theme, format!("{} tries again.", keys::label(Action::Reload)));
+        let theme = canvas.theme;
         let failure = table.failure.as_ref().map(ToString::to_string).or_else(|| self.gap_summary());
         let (headline, advice) = match failure {
-            Some(why) => return canvas.message("✗ No table", theme.bad, &format!("{why}\n{again}")),
+            Some(why) => {
+                return canvas.offer("✗ No table", theme.bad, &why, &[(Action::Reload, "tries again")]);
+            }
             None if table.reading.is_some() => ("Reading…", "Keys appear once the whole topic is read."),
             None if table.is_searching => ("Searching…", ""),
             None if self.is_search() => ("No key's latest record matches", "New matches will appear here."),

@@ -1,10 +1,13 @@
 //! The stream's rows.
 
+use std::ops::Range;
+
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::Stream;
 use crate::codec::{self, Part};
+use crate::json::{self, Token};
 use crate::record::Record;
 use crate::time::Clock;
 use crate::tui::request::Side;
@@ -93,7 +96,8 @@ impl Stream {
         table.row(canvas, 0, std::iter::repeat_n(Vec::new(), own).chain(headings));
         canvas.line(0, date.into_iter().map(|date| Span::styled(date, theme.muted)).collect());
         for (index, (record, time)) in records.into_iter().zip(times).enumerate() {
-            if visible.start + index == self.cursor.index {
+            let is_selected = visible.start + index == self.cursor.index;
+            if is_selected {
                 canvas.select(index + 1);
             }
             let muted = |text| vec![Span::styled(text, theme.muted)];
@@ -104,10 +108,10 @@ impl Stream {
                 muted(text::grouped(record.offset)),
                 self.commit_mark(visible.start + index, theme).into_iter().collect(),
                 self.marks.contains(record).then(|| Span::styled("✓", theme.accent)).into_iter().collect(),
-                self.cell(record, Part::Key, key_width, canvas),
+                self.cell(record, Part::Key, key_width, is_selected, canvas),
             ];
             let fields = fields.iter().map(|field| vec![field.cells[index].clone()]);
-            let value = self.cell(record, Part::Value, table.fill, canvas);
+            let value = self.cell(record, Part::Value, table.fill, is_selected, canvas);
             table.row(canvas, index + 1, cells.into_iter().chain(fields).chain([value]));
         }
         let sheet = self.table.as_ref().map(|table| (table.sheet.first, table.sheet.matches));
@@ -115,11 +119,18 @@ impl Stream {
         canvas.rows(1..canvas.height()).scrollbar(&(first + visible.start..first + visible.end), all);
     }
 
-    fn cell(&self, record: &Record, part: Part, width: usize, canvas: &Canvas) -> Vec<Span<'static>> {
+    fn cell(
+        &self,
+        record: &Record,
+        part: Part,
+        width: usize,
+        is_selected: bool,
+        canvas: &Canvas,
+    ) -> Vec<Span<'static>> {
         /// How far into a value a row looks for the hit to show.
         const REACH: usize = 2_000;
         let (theme, record) = (canvas.theme, record.view());
-        let style = match (part, part.of(&record)) {
+        let mut style = match (part, part.of(&record)) {
             (Part::Value, None) => return vec![Span::styled("∅ tombstone", theme.muted.italic())],
             (_, None | Some([])) => theme.muted,
             (Part::Key, _) => theme.name,
@@ -133,12 +144,33 @@ impl Stream {
         // A hit that would be cut off is brought into view, with a little of what leads up to it.
         let hidden = hits.first().filter(|hit| part == Part::Value && text::width(&line[..hit.end]) >= width);
         let start = hidden.map_or(0, |hit| line.floor_char_boundary(hit.start.saturating_sub(width / 3)));
-        let mut spans = highlight(&line, start..line.len(), style, &hits, theme.hit);
+        let mut spans = Vec::new();
+        let mut done = start;
+        // Names and punctuation recede, so that a column of JSON reads as its values.
+        if part == Part::Value && !is_selected && line.starts_with("{\"") {
+            for value in values(&line).filter(|value| value.end > start).take(width) {
+                let begin = value.start.max(start);
+                spans.extend(highlight(&line, done..begin, theme.muted, &hits, theme.hit));
+                spans.extend(highlight(&line, begin..value.end, style, &hits, theme.hit));
+                done = value.end;
+            }
+            style = theme.muted;
+        }
+        spans.extend(highlight(&line, done..line.len(), style, &hits, theme.hit));
         if start > 0 {
             spans.insert(0, Span::styled("…", theme.muted));
         }
         spans
     }
+}
+
+/// The bytes of each string, number and literal in a line of JSON that may be cut short.
+fn values(line: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_value = |token| matches!(token, Token::String | Token::Number | Token::Literal);
+    json::tokens(line).filter(move |(token, _)| is_value(*token)).map(|(_, text)| {
+        let start = text.as_ptr().addr() - line.as_ptr().addr();
+        start..start + text.len()
+    })
 }
 
 /// Each record's time, and their date if they share one that is not today's: it then heads the column.

@@ -4,7 +4,7 @@ use ratatui::text::Span;
 
 use super::{SortBy, TopicList};
 use crate::engine::{FailureKind, TopicInfo};
-use crate::tui::keys::{self, Action};
+use crate::tui::keys::Action;
 use crate::tui::theme::Theme;
 use crate::tui::widgets::{Canvas, Column, Table, sparkline};
 use crate::{text, time};
@@ -44,11 +44,7 @@ impl TopicList {
             (None, None) => canvas.message("Loading…", theme.muted, ""),
             (None, Some(_)) => canvas.message("✗ Not listed", theme.bad, ""),
             _ if !self.filter.is_empty() => {
-                canvas.message(
-                    "No topic matches",
-                    theme.text,
-                    &format!("{} shows all.", keys::label(Action::Back)),
-                );
+                canvas.offer("No topic matches", theme.text, "", &[(Action::Back, "shows all")])
             }
             _ => canvas.message("No topics", theme.text, ""),
         }
@@ -60,18 +56,23 @@ impl TopicList {
         canvas.title("Records", Vec::new());
         match (&self.all, &self.failure) {
             (None, None) => canvas.message("Connecting…", theme.muted, ""),
-            (None, Some(failure)) => canvas.message(
+            (None, Some(failure)) => canvas.offer(
                 "✗ Cannot list the topics",
                 theme.bad,
-                &format!(
-                    "{failure}\n\nOttla keeps trying.\n{} finds the cause, step by step.\n{} opens another cluster, or the demo.",
-keys::label(Action::Diagnose), keys::label(Action::SwitchCluster)
-                ),
+                &format!("{failure}\nOttla keeps trying."),
+                &[
+                    (Action::Diagnose, "finds the cause, step by step"),
+                    (Action::SwitchCluster, "opens another cluster, or the demo"),
+                ],
             ),
-            _ => canvas.message(
+            _ => canvas.offer(
                 "No topic to show",
                 theme.text,
-                &format!("The cluster has none that you may see. {} creates one.", keys::label(Action::CreateTopic)),
+                "The cluster has none that you may see.",
+                &[
+                    (Action::CreateTopic, "creates one"),
+                    (Action::ShowInternal, "shows or hides internal topics"),
+                ],
             ),
         }
     }
@@ -108,7 +109,7 @@ keys::label(Action::Diagnose), keys::label(Action::SwitchCluster)
             let theme = canvas.theme;
             let history = self.gauges.get(&topic.name).map_or(&[][..], |gauge| &gauge.rates);
             let (rate, spark_style) = match self.rate(&topic.name) {
-                Some(rate) if rate > 0.0 => (Span::raw(format!("{}/s", text::compact(rate))), theme.accent),
+                Some(rate) if rate > 0.0 => (Span::raw(format!("{}/s", text::compact(rate))), theme.chart),
                 Some(_) => (Span::styled(self.quiet(topic, canvas.clock.now), theme.muted), theme.border),
                 None => (Span::raw(""), theme.border),
             };

@@ -11,6 +11,7 @@ use ratatui::widgets::{Block, BorderType, Widget};
 
 use super::{fit, wrap};
 use crate::time::Clock;
+use crate::tui::keys::{self, Action};
 use crate::tui::theme::Theme;
 
 /// The area within a frame.
@@ -112,12 +113,28 @@ impl Canvas<'_> {
 
     /// Fills the area with an empty, loading or failed state: what is so, then what to do.
     pub fn message(&mut self, headline: &str, style: Style, advice: &str) {
-        let width = self.width().saturating_sub(2).min(72);
-        let styled = |text, style| wrap(text, width).into_iter().map(move |line| Span::styled(line, style));
-        let lines: Vec<_> = styled(headline, style).chain(styled(advice, self.theme.muted)).collect();
+        self.offer(headline, style, advice, &[]);
+    }
+
+    /// As [`Self::message`], with a line for each key that leads on, and what it does.
+    pub fn offer(&mut self, headline: &str, style: Style, advice: &str, ways: &[(Action, &str)]) {
+        let (theme, width) = (self.theme, self.width().saturating_sub(2).min(72));
+        let styled = |text, style| {
+            wrap(text, width).into_iter().map(move |line| Line::from(Span::styled(line, style)))
+        };
+        let mut lines: Vec<_> = styled(headline, style).chain(styled(advice, theme.muted)).collect();
+        if !advice.is_empty() && !ways.is_empty() && lines.len() + ways.len() < self.height() {
+            lines.push(Line::default());
+        }
+        lines.extend(ways.iter().map(|(action, does)| {
+            Line::from(vec![
+                Span::styled(keys::label(*action), theme.accent),
+                Span::styled(format!(" {does}"), theme.muted),
+            ])
+        }));
         let top = self.height().saturating_sub(lines.len()) / 2;
         for (row, line) in lines.into_iter().enumerate() {
-            self.put(top + row, self.width().saturating_sub(line.width()) / 2, width, vec![line]);
+            self.put(top + row, self.width().saturating_sub(line.width().min(width)) / 2, width, line.spans);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::Span;
 use ratatui::widgets::Widget;
@@ -24,6 +24,9 @@ impl Default for Field {
 }
 
 impl Field {
+    /// The column where the text starts in [`Self::draw_after`].
+    pub const AFTER_SIGN: u16 = 3;
+
     pub fn line(text: &str) -> Self {
         let mut editor = Box::<TextArea>::default();
         editor.set_cursor_line_style(Style::new());
@@ -97,6 +100,25 @@ impl Field {
         self.editor.insert_str(text);
     }
 
+    /// Puts the cursor under the pointer. `corner` is where the text starts on the screen.
+    pub fn click(&mut self, at: Position, corner: Position) {
+        let (top, left) = self.editor.scroll_offset();
+        let row = usize::from(top) + usize::from(at.y.saturating_sub(corner.y));
+        let place =
+            self.editor.screen_to_data(row, usize::from(left) + usize::from(at.x.saturating_sub(corner.x)));
+        self.editor.cancel_selection();
+        if let (Ok(line), Ok(column)) = (place.0.try_into(), place.1.try_into()) {
+            self.editor.move_cursor(CursorMove::Jump(line, column));
+        }
+    }
+
+    pub fn scroll(&mut self, rows: isize) {
+        self.editor.cancel_selection();
+        for _ in 0..rows.abs() {
+            self.editor.move_cursor(if rows < 0 { CursorMove::Up } else { CursorMove::Down });
+        }
+    }
+
     pub fn is_on_first_row(&self) -> bool {
         self.editor.screen_cursor().row == 0
     }
@@ -122,7 +144,11 @@ impl Field {
     /// Draws a one-line field after a `sign` such as `/`, with a cursor if it is being `edited`.
     pub fn draw_after(&self, sign: &str, canvas: &mut Canvas, edited: bool, placeholder: &str) {
         canvas.line(0, vec![Span::styled(sign, canvas.theme.accent)]);
-        let area = Rect { x: canvas.area.x + 3, width: canvas.area.width.saturating_sub(4), ..canvas.area };
+        let area = Rect {
+            x: canvas.area.x + Self::AFTER_SIGN,
+            width: canvas.area.width.saturating_sub(4),
+            ..canvas.area
+        };
         self.draw(&mut canvas.part(area, edited), placeholder);
     }
 
@@ -140,7 +166,7 @@ impl Field {
         }
         if self.is_empty() {
             let after_cursor = usize::from(canvas.focused);
-            canvas.put(0, after_cursor, width, vec![Span::styled(placeholder, canvas.theme.muted)]);
+            canvas.put(0, after_cursor, width, vec![Span::styled(placeholder, canvas.theme.muted.italic())]);
         }
     }
 }

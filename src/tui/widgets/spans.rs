@@ -59,11 +59,11 @@ pub fn highlight(
 
 /// The last `width` values as bars, scaled from zero to the highest, the newest at the right.
 pub fn sparkline(values: &[f64], width: usize) -> String {
-    const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    // With taller ones, the rows of a list would merge into a slab.
+    const BARS: [char; 5] = ['▁', '▂', '▃', '▄', '▅'];
     let values = &values[values.len().saturating_sub(width)..];
     let highest = values.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-    // The full block is left out, since it would touch the row above.
-    let bars: String = values.iter().map(|value| BARS[(value / highest * 6.0).ceil() as usize]).collect();
+    let bars: String = values.iter().map(|value| BARS[(value / highest * 4.0).ceil() as usize]).collect();
     format!("{bars:>width$}")
 }
 
@@ -120,7 +120,7 @@ mod tests {
 
     #[test]
     fn only_zero_gets_the_lowest_bar() {
-        assert_eq!(sparkline(&[0.0, 0.1, 50.0, 100.0], 5), " ▁▂▄▇");
+        assert_eq!(sparkline(&[0.0, 0.1, 50.0, 100.0], 5), " ▁▂▃▅");
         assert_eq!(sparkline(&[9.0, 0.0, 0.0], 2), "▁▁");
     }
 }
