@@ -65,7 +65,7 @@ fn the_outputs_are_those_of_the_option() {
     let listed = first_column(&page, "Output").into_iter().filter_map(|code| code.strip_prefix("-o "));
     let offered = command.get_arguments().find(|arg| arg.get_id() == "output").unwrap().get_possible_values();
     assert_eq!(
-        BTreeSet::from_iter(listed),
+        listed.collect::<BTreeSet<_>>(),
         offered.iter().map(clap::builder::PossibleValue::get_name).collect()
     );
 }
