@@ -9,6 +9,7 @@ use std::time::Duration;
 use reqwest::blocking::RequestBuilder;
 use reqwest::header::HeaderMap;
 use reqwest::redirect::Policy;
+use reqwest::tls::Version;
 use reqwest::{Certificate, Identity};
 pub use reqwest::{Method, StatusCode, Url};
 
@@ -75,6 +76,7 @@ fn client(tls: &Tls) -> Result<reqwest::blocking::Client, Box<dyn Error>> {
         .user_agent(concat!("ottla/", env!("CARGO_PKG_VERSION")))
         // A redirect could carry a secret to a host that the user never named.
         .redirect(Policy::none())
+        .tls_version_min(if tls.needs_tls_1_3 { Version::TLS_1_3 } else { Version::TLS_1_2 })
         .tls_danger_accept_invalid_hostnames(tls.skip_host_check);
     if let Some(roots) = &tls.roots {
         builder = builder.tls_certs_only(Certificate::from_pem_bundle(roots.as_bytes())?);

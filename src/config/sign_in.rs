@@ -38,6 +38,8 @@ pub struct Tls {
     pub roots: Option<String>,
     pub identity: Option<Identity>,
     pub skip_host_check: bool,
+    /// Otherwise TLS 1.2 serves too.
+    pub needs_tls_1_3: bool,
 }
 
 /// A client's certificate.

@@ -1,5 +1,7 @@
 //! Files of client settings, against Java's reader and the broker's secure listeners.
 
+mod versions;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
@@ -108,7 +110,8 @@ fn every_kind_of_store_connects() {
         ),
         format!(
             "bootstrap.servers={}\nsecurity.protocol=SASL_SSL\nsasl.mechanism=SCRAM-SHA-512\n\
-             ssl.truststore.location=trust.jks\nssl.cipher.suites=TLS_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384\n\
+             ssl.truststore.location=trust.jks\nssl.enabled.protocols=TLSv1.3\n\
+             ssl.cipher.suites=TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384\n\
              sasl.jaas.config=ScramLoginModule required \\\n username=\"admin\" \\\n password=\"admin-secret\";",
             secure.address(Listener::SaslTls)
         ),

@@ -6,6 +6,7 @@ mod kafka;
 mod message;
 mod ottla;
 mod secure;
+mod tls;
 
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -15,6 +16,7 @@ pub use kafka::Kafka;
 pub use message::Message;
 pub use ottla::{Ottla, Output, Running};
 pub use secure::{Listener, Secure};
+pub use tls::acceptor;
 
 /// Only a failing test waits this long, so it allows for a very busy machine.
 pub const PATIENCE: Duration = Duration::from_secs(90);

@@ -50,7 +50,7 @@ const NAMES: &[(Kind, &str)] = &[
          ssl.truststore.location ssl.truststore.password ssl.truststore.certificates ssl.truststore.type \
          ssl.keystore.location ssl.keystore.password ssl.keystore.key ssl.keystore.type ssl.key.password \
          ssl.ca.location ssl.ca.pem ssl.key.location ssl.key.pem ssl.certificate.location ssl.certificate.pem \
-         ssl.endpoint.identification.algorithm ssl.cipher.suites \
+         ssl.endpoint.identification.algorithm ssl.cipher.suites ssl.enabled.protocols \
          sasl.mechanism sasl.jaas.config sasl.username sasl.password sasl.login.callback.handler.class \
          sasl.client.callback.handler.class sasl.aws.region sasl.aws.profile sasl.aws.role \
          sasl.oauthbearer.method sasl.oauthbearer.client.id sasl.oauthbearer.client.secret \
@@ -110,10 +110,7 @@ const NAMES: &[(Kind, &str)] = &[
         "enable.metrics.push metric.reporters metrics.* auto.include.jmx.reporter statistics.interval.ms \
          log_level log.queue log.thread.name log.connection.close",
     ),
-    (
-        Kind::Ignored("Ottla uses the newest TLS that the server has, and at least 1.2"),
-        "ssl.protocol ssl.enabled.protocols",
-    ),
+    (Kind::Ignored("Ottla uses the newest TLS that the server has"), "ssl.protocol"),
     (
         Kind::Ignored("it tunes Java's client"),
         "buffer.memory max.block.ms default.api.timeout.ms metadata.max.idle.ms exclude.internal.topics \

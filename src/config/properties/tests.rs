@@ -88,6 +88,12 @@ fn a_fault_is_named_without_a_secret() {
             "cannot read",
         ),
         ("security.protocol=SSL\nssl.keystore.type=PKCS11".into(), "JKS, PKCS12 and PEM"),
+        (scram("ssl.enabled.protocols=TLS1.3"), "list TLSv1.3, TLSv1.2 or both"),
+        (scram("ssl.trustmanager.algorithm=Spiffe"), "only as PKIX"),
+        (
+            scram("ssl.cipher.suites=TLS_AES_256_GCM_SHA384,TLS_RSA_WITH_AES_256_GCM_SHA384"),
+            "from using TLS_AES_128",
+        ),
         (
             scram("sasl.jaas.config=M required\npassword=\"hunter2\";"),
             "line 3: sasl.jaas.config: it does not end",

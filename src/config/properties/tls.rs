@@ -1,4 +1,4 @@
-//! The `ssl.` settings: whom to trust, and the client's own certificate.
+//! The `ssl.` settings: whom to trust, the client's own certificate, and the versions and suites.
 
 use anyhow::{Result, bail};
 
@@ -10,6 +10,13 @@ const ROOTS: [&str; 4] =
     ["ssl.truststore.location", "ssl.truststore.certificates", "ssl.ca.location", "ssl.ca.pem"];
 const KEYS: [&str; 4] = ["ssl.keystore.location", "ssl.keystore.key", "ssl.key.location", "ssl.key.pem"];
 const CHAINS: [&str; 2] = ["ssl.certificate.location", "ssl.certificate.pem"];
+const VERSIONS: [&str; 6] = ["TLSv1.3", "TLSv1.2", "TLSv1.1", "TLSv1", "SSLv3", "SSLv2Hello"];
+/// What OpenSSL offers for TLS 1.3.
+const NEWER_SUITES: [&str; 3] =
+    ["TLS_AES_256_GCM_SHA384", "TLS_AES_128_GCM_SHA256", "TLS_CHACHA20_POLY1305_SHA256"];
+/// librdkafka has no setting for versions, and refuses an empty list of suites. OpenSSL never offers
+/// this one without a pre-shared key, which leaves only TLS 1.3.
+const NO_OLDER_SUITE: &str = "PSK-AES256-GCM-SHA384";
 
 /// Secures the connection to the brokers.
 pub fn apply(sheet: &mut Sheet, connection: &mut Connection) -> Result<()> {
@@ -30,19 +37,48 @@ pub fn apply(sheet: &mut Sheet, connection: &mut Connection) -> Result<()> {
     if skips_host_check(sheet, "")? {
         connection.set("ssl.endpoint.identification.algorithm", "none");
     }
-    if let Some(suites) = sheet.take("ssl.cipher.suites")? {
-        // librdkafka can limit only the suites of TLS 1.2, whose standard names have `_WITH_`.
-        let older = list(suites.text()).filter(|name| !name.starts_with("TLS_") || name.contains("_WITH_"));
-        match older.collect::<Vec<_>>().join(":").as_str() {
-            "" => {
-                bail!(suites.fault(
-                    "Ottla cannot keep to TLS 1.3 suites alone; -X ssl.cipher.suites= lifts the limit"
-                ))
-            }
-            older => connection.set("ssl.cipher.suites", older),
-        }
+    if let Some(suites) = older_suites(sheet)? {
+        connection.set("ssl.cipher.suites", &suites);
     }
-    Ok(())
+    if needs_tls_1_3(sheet, "")? {
+        connection.set("ssl.cipher.suites", NO_OLDER_SUITE);
+    }
+    check_managers(sheet, "")
+}
+
+/// The suites that TLS 1.2 may use, which are all that librdkafka can limit.
+fn older_suites(sheet: &mut Sheet) -> Result<Option<String>> {
+    let Some(setting) = sheet.take("ssl.cipher.suites")? else { return Ok(None) };
+    let (newer, older): (Vec<_>, Vec<_>) = list(setting.text())
+        .flat_map(|names| names.split(':'))
+        .partition(|name| name.starts_with("TLS_") && !name.contains("_WITH_"));
+    if let Some(offered) = NEWER_SUITES.iter().find(|suite| !newer.is_empty() && !newer.contains(suite)) {
+        bail!(setting.fault(format!(
+            "Ottla cannot keep TLS 1.3 from using {offered}; add it, or lift the limit with -X ssl.cipher.suites="
+        )));
+    }
+    Ok(Some(if older.is_empty() { NO_OLDER_SUITE.into() } else { older.join(":") }))
+}
+
+/// The oldest version that is listed is a floor. A newer one than any listed is no less safe.
+fn needs_tls_1_3(sheet: &mut Sheet, prefix: &str) -> Result<bool> {
+    let Some(setting) = sheet.take(&format!("{prefix}ssl.enabled.protocols"))? else { return Ok(false) };
+    let versions: Vec<_> = list(setting.text()).collect();
+    if versions.is_empty() || !versions.iter().all(|version| VERSIONS.contains(version)) {
+        bail!(setting.fault("list TLSv1.3, TLSv1.2 or both, with a comma between them"));
+    }
+    Ok(versions.iter().all(|version| *version == "TLSv1.3"))
+}
+
+/// An algorithm that Java does not come with has its own idea of whom to trust, or whom to sign in as.
+fn check_managers(sheet: &Sheet, prefix: &str) -> Result<()> {
+    let is_standard =
+        |name: &str| name.is_empty() || name.ends_with("PKIX") || name.ends_with("X509") || name == "X.509";
+    let managers = ["trust", "key"].map(|kind| sheet.get(&format!("{prefix}ssl.{kind}manager.algorithm")));
+    match managers.into_iter().flatten().find(|setting| !is_standard(&setting.text().to_uppercase())) {
+        Some(setting) => Err(setting.fault("Ottla checks certificates only as PKIX and SunX509 do")),
+        None => Ok(()),
+    }
 }
 
 /// The settings under `prefix`, for an HTTPS server.
@@ -50,11 +86,13 @@ pub fn read(sheet: &mut Sheet, prefix: &str) -> Result<Tls> {
     if let Some(suites) = sheet.take(&format!("{prefix}ssl.cipher.suites"))? {
         bail!(suites.fault("Ottla can limit the cipher suites only for brokers"));
     }
+    check_managers(sheet, prefix)?;
     let source = sheet.take_last(prefix, &ROOTS)?;
     Ok(Tls {
         roots: roots(sheet, prefix, source)?,
         identity: identity(sheet, prefix)?,
         skip_host_check: skips_host_check(sheet, prefix)?,
+        needs_tls_1_3: needs_tls_1_3(sheet, prefix)?,
     })
 }
 
