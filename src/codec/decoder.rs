@@ -1,13 +1,12 @@
 //! Decodes keys and values, by the user's choices or else by what their bytes look like.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::framing::id_header;
 use super::{
-    Body, Decoded, Format, Frame, Framing, LocalSchema, Part, Problem, SchemaId, Schemas, Wanted, detect,
-    msgpack, numbers, protobuf, utf8, without_mark,
+    Body, Decoded, Format, Frame, Framing, LocalSchema, Part, Problem, SchemaId, Schemas, Wanted,
+    checked_json, detect, msgpack, numbers, protobuf, utf8,
 };
 use crate::json;
 use crate::record::RecordRef;
@@ -56,7 +55,7 @@ pub struct Decoder {
 
 /// What was written as JSON.
 pub(super) struct Transcoded {
-    format: &'static str,
+    pub format: &'static str,
     schema: Option<SchemaId>,
 }
 
@@ -142,24 +141,10 @@ impl Decoder {
         let body = match self.format(&record.partition.topic, part) {
             Some(Format::Hex) => Ok(Body::Bytes(bytes)),
             Some(Format::Text) => utf8(bytes).map(|text| Body::Text(text.into())),
-            Some(Format::Json) => utf8(bytes).map(without_mark).and_then(|text| {
-                json::check(text).map_err(|error| format!("not JSON: {error}"))?;
-                Ok(Body::Json(text.into()))
-            }),
+            Some(Format::Json) => checked_json(bytes).map(|text| Body::Json(text.into())),
             _ => Ok(detect(bytes)),
         };
         body.map_or_else(|why| Decoded::failed(bytes, &Problem::Undecodable(why)), Decoded::new)
-    }
-
-    /// The bytes that a query searches, unchecked; `None` if the part is null. They contain
-    /// whatever text or JSON [`Self::decode`] gives.
-    #[inline]
-    pub fn searchable<'a>(&self, record: &RecordRef<'a>, part: Part) -> Option<Cow<'a, [u8]>> {
-        let mut out = Vec::new();
-        if !self.is_verbatim(record, part) && matches!(self.transcode(record, part, &mut out), Ok(Some(_))) {
-            return Some(out.into());
-        }
-        part.of(record).map(Cow::Borrowed)
     }
 
     /// Writes a binary part as JSON into the empty `out`. `None` if it is in no such format after all.
@@ -239,58 +224,4 @@ fn finish(
         let under = schema.map(|id| format!(" of schema {id}")).unwrap_or_default();
         Problem::Undecodable(format!("not {format}{under}: {why}"))
     })
-}
-
-/// One record's searchable parts, each decoded at most once, in buffers that serve the next record too.
-#[derive(Default)]
-pub struct Memo {
-    json: [Vec<u8>; 2],
-    /// Whether each part is in `json`, once that has been tried.
-    is_held: [Option<bool>; 2],
-    problem: Option<Problem>,
-}
-
-impl Memo {
-    /// Must come between records.
-    #[inline]
-    pub fn forget(&mut self) {
-        self.is_held = [None; 2];
-    }
-
-    /// Why a part that was asked for did not decode.
-    #[inline]
-    pub fn take_problem(&mut self) -> Option<Problem> {
-        self.problem.take()
-    }
-
-    /// As [`Decoder::searchable`].
-    #[inline]
-    pub fn searchable<'a>(
-        &'a mut self,
-        decoder: &Decoder,
-        record: &RecordRef<'a>,
-        part: Part,
-    ) -> Option<&'a [u8]> {
-        if self.is_held[part as usize].is_none() && !decoder.is_verbatim(record, part) {
-            self.fill(decoder, record, part);
-        }
-        self.json(part).or_else(|| part.of(record))
-    }
-
-    /// The JSON of a binary part that was asked for.
-    #[inline]
-    pub fn json(&self, part: Part) -> Option<&[u8]> {
-        (self.is_held[part as usize] == Some(true)).then(|| &self.json[part as usize][..])
-    }
-
-    #[inline(never)]
-    fn fill(&mut self, decoder: &Decoder, record: &RecordRef<'_>, part: Part) {
-        let out = &mut self.json[part as usize];
-        out.clear();
-        let outcome = decoder.transcode(record, part, out);
-        self.is_held[part as usize] = Some(matches!(outcome, Ok(Some(_))));
-        if !matches!(self.problem, Some(Problem::Unavailable(_))) {
-            self.problem = outcome.err().or(self.problem.take());
-        }
-    }
 }

@@ -1,4 +1,4 @@
-//! Why some JSON does not fit a schema.
+//! Why a value does not fit a schema, and in which field.
 
 use std::fmt;
 
@@ -16,4 +16,18 @@ impl fmt::Display for FieldError {
         }
         f.write_str(&self.message)
     }
+}
+
+pub fn fault(message: impl Into<String>) -> FieldError {
+    FieldError { path: String::new(), message: message.into() }
+}
+
+/// Puts an error under the field `name`.
+pub fn in_field(name: impl fmt::Display) -> impl FnOnce(FieldError) -> FieldError {
+    move |error| FieldError { path: format!(".{name}{}", error.path), ..error }
+}
+
+/// Puts an error under an array's item.
+pub fn in_item(index: usize) -> impl FnOnce(FieldError) -> FieldError {
+    move |error| FieldError { path: format!("[{index}]{}", error.path), ..error }
 }

@@ -106,8 +106,9 @@ impl<'a> Frame<'a> {
     /// For Protobuf: the path to the message in its file, and the message's bytes.
     pub fn message(&self) -> Result<(Vec<usize>, &'a [u8]), String> {
         let (path, body) = self.signed_path().ok_or("the Protobuf message indexes are malformed")?;
-        let indexes: Option<_> = path.iter().map(|&index| usize::try_from(index).ok()).collect();
-        Ok((indexes.ok_or_else(|| format!("no message has the indexes {path:?}"))?, body))
+        let indexes: Option<_> = path.clone().map(|index| usize::try_from(index).ok()).collect();
+        let unknown = || format!("no message has the indexes {:?}", path.collect::<Vec<_>>());
+        Ok((indexes.ok_or_else(unknown)?, body))
     }
 
     /// The bytes after the indexes, be those valid or not.
@@ -115,15 +116,17 @@ impl<'a> Frame<'a> {
         self.signed_path().map_or(self.body, |(_, body)| body)
     }
 
-    fn signed_path(&self) -> Option<(Vec<i64>, &'a [u8])> {
-        let mut rest = self.in_header.unwrap_or(self.body);
-        let path = match take_varint(&mut rest)? {
-            0 => vec![0],
-            count @ 1..=DEEPEST_MESSAGE => {
-                (0..count).map(|_| take_varint(&mut rest)).collect::<Option<_>>()?
-            }
-            _ => return None,
-        };
+    fn signed_path(&self) -> Option<(impl Iterator<Item = i64> + Clone, &'a [u8])> {
+        let counted = self.in_header.unwrap_or(self.body);
+        let mut rest = counted;
+        let count = take_varint(&mut rest).filter(|count| (0..=DEEPEST_MESSAGE).contains(count))?;
+        // A count of 0 is short for the one index 0.
+        let start = if count == 0 { counted } else { rest };
+        for _ in 0..count {
+            take_varint(&mut rest)?;
+        }
+        let mut varints = &start[..start.len() - rest.len()];
+        let path = std::iter::from_fn(move || take_varint(&mut varints));
         Some((path, if self.in_header.is_some() { self.body } else { rest }))
     }
 }

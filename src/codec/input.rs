@@ -1,5 +1,4 @@
-//! The JSON that an encoder is given, as a tree that keeps digits and order, and the JSON forms
-//! of the values that JSON lacks.
+//! The JSON that an encoder is given, as a tree that keeps digits and order.
 
 use std::fmt::Display;
 use std::str::FromStr;
@@ -7,7 +6,7 @@ use std::str::FromStr;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use crate::codec::FieldError;
+use super::field_error::{FieldError, fault};
 use crate::json::{self, Token};
 
 #[derive(Debug)]
@@ -20,23 +19,9 @@ pub enum Input {
     Object(Vec<(String, Self)>),
 }
 
-pub fn fault(message: impl Into<String>) -> FieldError {
-    FieldError { path: String::new(), message: message.into() }
-}
-
-/// Puts an error under the field `name`.
-pub fn in_field(name: impl Display) -> impl FnOnce(FieldError) -> FieldError {
-    move |error| FieldError { path: format!(".{name}{}", error.path), ..error }
-}
-
-/// Puts an error under an array's item.
-pub fn in_item(index: usize) -> impl FnOnce(FieldError) -> FieldError {
-    move |error| FieldError { path: format!("[{index}]{}", error.path), ..error }
-}
-
 impl Input {
     pub fn parse(text: &str) -> Result<Self, FieldError> {
-        let text = text.trim_start_matches(crate::codec::BYTE_ORDER_MARK);
+        let text = super::without_mark(text);
         json::check(text).map_err(|error| {
             fault(format!("not JSON: {}", error.description(&jiter::Jiter::new(text.as_bytes()))))
         })?;
@@ -115,7 +100,7 @@ impl Input {
         number.ok_or_else(|| self.expected(format_args!("a whole number from {least} to {most}")))
     }
 
-    /// Takes what [`write_float`] writes, and refuses a number that would become infinite.
+    /// Takes what [`super::output::write_float`] writes, and refuses a number that would become infinite.
     pub fn float<T: FromStr + Into<f64> + Copy>(&self) -> Result<T, FieldError> {
         let digits = self.digits().unwrap_or_default();
         match digits.parse::<T>() {
@@ -125,30 +110,4 @@ impl Input {
             Err(_) => Err(self.expected("a number")),
         }
     }
-}
-
-#[inline]
-pub fn write_integer(number: impl itoa::Integer, out: &mut Vec<u8>) {
-    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-}
-
-/// The shortest digits that read back as `number`. JSON has no number for NaN or the infinities.
-pub fn write_float<T: serde::Serialize + Into<f64> + Copy>(number: T, out: &mut Vec<u8>) {
-    match number.into() {
-        wide if wide.is_finite() => serde_json::to_writer(out, &number).expect("a number fits in a vector"),
-        wide if wide.is_nan() => out.extend_from_slice(b"\"NaN\""),
-        wide if wide > 0.0 => out.extend_from_slice(b"\"Infinity\""),
-        _ => out.extend_from_slice(b"\"-Infinity\""),
-    }
-}
-
-pub fn write_base64(bytes: &[u8], out: &mut Vec<u8>) {
-    json::write_string(&BASE64_STANDARD.encode(bytes), out);
-}
-
-/// Ends an object or array whose members were each followed by a comma.
-#[inline]
-pub fn close(bracket: u8, out: &mut Vec<u8>) {
-    out.pop_if(|last| *last == b',');
-    out.push(bracket);
 }

@@ -8,15 +8,16 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, Retrieve, Uri, ValidationError, Validator};
 use serde_json::Value;
 
-use super::{BYTE_ORDER_MARK, FieldError};
-use crate::codec::input::{Input, fault};
+use super::field_error::{FieldError, fault};
+use super::input::Input;
+use super::without_mark;
 use crate::{json, text};
 
 const MAX_MESSAGE_CELLS: usize = 200;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Schema {
-    validator: Arc<Validator>,
+    validator: Validator,
     text: String,
     references: References,
 }
@@ -37,16 +38,7 @@ impl Schema {
         }
         let validator =
             options.build(&schema).map_err(|error| format!("not a usable JSON Schema: {error}"))?;
-        Ok(Self { validator: Arc::new(validator), text: text.into(), references })
-    }
-
-    /// A record that breaks its schema is still shown.
-    pub fn decode(&self, body: &[u8], out: &mut Vec<u8>) -> Result<(), String> {
-        let text =
-            simdutf8::basic::from_utf8(body).map_err(|_| "not UTF-8")?.trim_start_matches(BYTE_ORDER_MARK);
-        json::check(text).map_err(|error| format!("not JSON: {error}"))?;
-        json::minify(text, out);
-        Ok(())
+        Ok(Self { validator, text: text.into(), references })
     }
 
     /// The text as it was typed, less its white space.
@@ -54,7 +46,7 @@ impl Schema {
         let value = document(json).map_err(|error| fault(format!("not JSON: {error}")))?;
         self.validator.validate(&value).map_err(|error| explain(&error, &value))?;
         let mut out = Vec::new();
-        self.decode(json.as_bytes(), &mut out).map_err(fault)?;
+        json::minify(without_mark(json), &mut out);
         Ok(out)
     }
 
@@ -68,7 +60,7 @@ impl Schema {
 }
 
 fn document(text: &str) -> serde_json::Result<Value> {
-    serde_json::from_str(text.trim_start_matches(BYTE_ORDER_MARK))
+    serde_json::from_str(without_mark(text))
 }
 
 fn explain(error: &ValidationError<'_>, root: &Value) -> FieldError {

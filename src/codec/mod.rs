@@ -1,28 +1,34 @@
 //! From a record's bytes to something that can be read: JSON, text or plain bytes.
 
-pub mod avro;
+pub(crate) mod avro;
+mod decimal;
 mod decoder;
 mod display;
+mod encoder;
 mod field_error;
 mod format;
 mod framing;
 mod input;
-pub mod json_schema;
-pub mod msgpack;
-pub mod numbers;
-pub mod protobuf;
+mod json_schema;
+mod memo;
+mod msgpack;
+mod numbers;
+mod output;
+pub(crate) mod protobuf;
 mod schema;
 #[cfg(test)]
 mod tests;
 
 use std::borrow::Cow;
 
-pub use decoder::{Decoder, Memo};
+pub use decoder::Decoder;
 pub use display::{header_integer, header_text, preview};
+pub use encoder::{Encoder, MessageChoice};
 pub use field_error::FieldError;
-pub use format::{Format, UnknownFormat};
+pub use format::Format;
 pub use framing::{Frame, Framing, SchemaId};
-pub use schema::{Encoder, Kind, LocalSchema, MessageChoice, Problem, Schema, Schemas, Wanted};
+pub use memo::Memo;
+pub use schema::{Kind, LocalSchema, Problem, Schema, Schemas, Wanted};
 
 use crate::json;
 use crate::record::RecordRef;
@@ -101,6 +107,11 @@ impl<'a> Decoded<'a> {
     }
 }
 
+/// The number that `json` stands for, if it is one that `format` shows under a tag.
+pub fn tagged_number<'a>(format: &str, json: &'a [u8]) -> Option<&'a str> {
+    (format == Kind::Avro.name()).then(|| avro::tagged_number(json))?
+}
+
 fn detect(bytes: &[u8]) -> Body<'_> {
     let Ok(text) = simdutf8::basic::from_utf8(bytes) else { return Body::Bytes(bytes) };
     let document = without_mark(text);
@@ -117,6 +128,11 @@ fn opens_container(text: &str) -> bool {
 
 fn utf8(bytes: &[u8]) -> Result<&str, String> {
     simdutf8::compat::from_utf8(bytes).map_err(|error| format!("not UTF-8 at byte {}", error.valid_up_to()))
+}
+
+fn checked_json(bytes: &[u8]) -> Result<&str, String> {
+    let text = without_mark(utf8(bytes)?);
+    json::check(text).map(|()| text).map_err(|error| format!("not JSON: {error}"))
 }
 
 fn without_mark(text: &str) -> &str {

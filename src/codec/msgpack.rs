@@ -1,4 +1,4 @@
-//! `MessagePack` to JSON and back.
+//! `MessagePack` as JSON.
 //!
 //! What JSON lacks is an object with one member: `$bytes` (base64), `$time`, `$float` (one that is
 //! not finite), `$ext` (type and base64) or `$map` (pairs, where the keys are not all strings).
@@ -6,10 +6,9 @@
 use std::io::Write;
 
 use jiff::Timestamp;
-use rmpv::{Value, ValueRef};
+use rmpv::ValueRef;
 
-use super::FieldError;
-use crate::codec::input::{Input, close, fault, in_field, in_item, write_base64, write_float, write_integer};
+use super::output::{close, write_base64, write_float, write_integer};
 use crate::{json, text};
 
 /// At three JSON levels each, values stay within what queries read.
@@ -28,16 +27,7 @@ pub fn decode(mut bytes: &[u8], out: &mut Vec<u8>) -> Result<(), String> {
         Err(rmpv::decode::Error::DepthLimitExceeded) => Err(too_deep()),
         Err(_) => Err("the bytes end in the middle of a value".into()),
     }
-    .map_err(|problem| {
-        out.truncate(start);
-        format!("not MessagePack: {problem}")
-    })
-}
-
-pub fn encode(json: &str) -> Result<Vec<u8>, FieldError> {
-    let mut out = Vec::new();
-    rmpv::encode::write_value(&mut out, &read(&Input::parse(json)?, 0)?).expect("a value fits in a vector");
-    Ok(out)
+    .inspect_err(|_| out.truncate(start))
 }
 
 fn too_deep() -> String {
@@ -53,7 +43,7 @@ fn write(value: &ValueRef<'_>, depth: usize, out: &mut Vec<u8>) -> Result<(), St
             Some(signed) => write_integer(signed, out),
             None => write_integer(number.as_u64().unwrap_or_default(), out),
         },
-        // Widened, because the digits are read back as 64 bits.
+        // Widened, as Python's and JavaScript's libraries show it.
         ValueRef::F32(number) => return write(&ValueRef::F64((*number).into()), depth, out),
         ValueRef::F64(number) if number.is_finite() => write_float(*number, out),
         ValueRef::F64(number) => tagged("$float", out, |out| write_float(*number, out)),
@@ -129,71 +119,6 @@ fn time_of(kind: i8, bytes: &[u8]) -> Option<Timestamp> {
     Timestamp::new((bits & ((1 << split) - 1)) as i64, nanos).ok()
 }
 
-/// In the shortest of the three layouts that holds it.
-fn time_bytes(time: Timestamp) -> Vec<u8> {
-    let (seconds, nanos) =
-        (time.as_nanosecond().div_euclid(1_000_000_000), time.as_nanosecond().rem_euclid(1_000_000_000));
-    let (split, length) = match (seconds >> 32, nanos) {
-        (0, 0) => (SECONDS_BITS, 4),
-        (0..4, _) => (SECONDS_BITS, 8),
-        _ => (64, 12),
-    };
-    (nanos << split | i128::from(seconds as u64)).to_be_bytes()[16 - length..].into()
-}
-
-fn read(node: &Input, depth: usize) -> Result<Value, FieldError> {
-    Ok(match node {
-        _ if depth > MAX_DEPTH => return Err(fault(too_deep())),
-        Input::Null => Value::Nil,
-        Input::Bool(value) => (*value).into(),
-        Input::Number(digits) if digits.contains(['.', 'e', 'E']) => node.float::<f64>()?.into(),
-        Input::Number(digits) if digits.starts_with('-') => node.integer(i64::MIN, i64::MAX)?.into(),
-        Input::Number(_) => node.integer(0, u64::MAX)?.into(),
-        Input::String(text) => text.as_str().into(),
-        Input::Array(items) => Value::Array(read_each(items, |item| read(item, depth + 1))?),
-        Input::Object(members) => match members.as_slice() {
-            [(tag, node)] if TAGS.contains(&tag.as_str()) => {
-                read_tagged(tag, node, depth).map_err(in_field(tag))?
-            }
-            _ => {
-                let pairs = members.iter().map(|(name, node)| {
-                    read(node, depth + 1).map(|value| (name.as_str().into(), value)).map_err(in_field(name))
-                });
-                Value::Map(pairs.collect::<Result<_, _>>()?)
-            }
-        },
-    })
-}
-
-fn read_each<T>(
-    items: &[Input],
-    read: impl Fn(&Input) -> Result<T, FieldError>,
-) -> Result<Vec<T>, FieldError> {
-    items.iter().enumerate().map(|(index, item)| read(item).map_err(in_item(index))).collect()
-}
-
-fn read_tagged(tag: &str, node: &Input, depth: usize) -> Result<Value, FieldError> {
-    Ok(match tag {
-        "$bytes" => Value::Binary(node.base64()?),
-        "$float" => node.float::<f64>()?.into(),
-        "$time" => {
-            let time = node
-                .string()?
-                .parse()
-                .map_err(|_| node.expected("a time such as \"2024-02-29T12:34:56Z\""))?;
-            Value::Ext(TIME_TYPE, time_bytes(time))
-        }
-        "$ext" => match node.array()? {
-            [kind, bytes] => Value::Ext(kind.integer(i8::MIN, i8::MAX)?, bytes.base64()?),
-            _ => return Err(fault("expected a type and bytes in base64")),
-        },
-        _ => Value::Map(read_each(node.array()?, |pair| match pair.array()? {
-            [key, value] => Ok((read(key, depth + 1)?, read(value, depth + 1)?)),
-            _ => Err(fault("expected a key and a value")),
-        })?),
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -204,7 +129,7 @@ mod tests {
     }
 
     #[test]
-    fn values_go_both_ways() {
+    fn what_json_lacks_is_tagged() {
         for (bytes, json) in [
             (&b"\x82\xa1b\x92\xc0\xff\xa1a\xc3"[..], r#"{"b":[null,-1],"a":true}"#),
             (b"\xcf\xff\xff\xff\xff\xff\xff\xff\xff", "18446744073709551615"),
@@ -215,7 +140,6 @@ mod tests {
             (b"\xc7\x0c\xff\0\0\0\0\xff\xff\xff\xff\xff\xff\xff\xff", r#"{"$time":"1969-12-31T23:59:59Z"}"#),
         ] {
             assert_eq!(shown(bytes).unwrap(), json);
-            assert_eq!(encode(json).unwrap(), bytes);
         }
     }
 
@@ -227,12 +151,12 @@ mod tests {
     }
 
     #[test]
-    fn arbitrary_bytes_fail_or_encode_back() {
+    fn arbitrary_bytes_fail_or_give_json() {
         let mut rng = fastrand::Rng::with_seed(9);
         for _ in 0..50_000 {
             let bytes: Vec<_> = (0..rng.usize(1..11)).map(|_| rng.u8(..)).collect();
             if let Ok(json) = shown(&bytes) {
-                assert_eq!(shown(&encode(&json).unwrap()).unwrap(), json);
+                assert!(json::is_json(json.as_bytes()), "{json}");
             }
         }
     }

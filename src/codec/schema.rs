@@ -1,7 +1,7 @@
 //! A schema of any kind, and where a decoder gets one.
 
-use super::{FieldError, Frame, Framing, Part, SchemaId, avro, json_schema, protobuf};
-use crate::text;
+use super::{Frame, Part, SchemaId, avro, checked_json, json_schema, protobuf};
+use crate::{json, text};
 
 /// How much of an undecodable message's fields its reason shows.
 const DUMP_CELLS: usize = 500;
@@ -47,6 +47,7 @@ impl Schema {
         }
     }
 
+    /// With `fields`, the other top-level fields may be left out.
     pub(super) fn decode(
         &self,
         frame: &Frame<'_>,
@@ -54,11 +55,12 @@ impl Schema {
         out: &mut Vec<u8>,
     ) -> Result<(), String> {
         match self {
-            Self::Avro(schema) => schema.decode_fields(frame.body, fields, out),
-            Self::Json(schema) => schema.decode(frame.body, out),
+            Self::Avro(schema) => schema.decode(frame.body, fields, out),
+            // A record that breaks its schema is still shown.
+            Self::Json(_) => checked_json(frame.body).map(|text| json::minify(text, out)),
             Self::Protobuf(file) => frame
                 .message()
-                .and_then(|(indexes, body)| file.message(&indexes)?.decode(body, out))
+                .and_then(|(indexes, body)| file.decode(&indexes, body, fields, out))
                 .map_err(|why| with_fields(why, frame.message_bytes())),
         }
     }
@@ -101,15 +103,14 @@ impl LocalSchema {
         match self {
             Self::Avro(schema) => {
                 // A bare datum can start as a frame does.
-                if frame.is_some_and(|frame| schema.decode_fields(frame.body, fields, out).is_ok()) {
+                if frame.is_some_and(|frame| schema.decode(frame.body, fields, out).is_ok()) {
                     return Ok(());
                 }
-                out.clear();
-                schema.decode_fields(bytes, fields, out)
+                schema.decode(bytes, fields, out)
             }
             Self::Protobuf(message) => {
                 let body = frame.map_or(bytes, |frame| frame.message_bytes());
-                message.decode(body, out).map_err(|why| with_fields(why, body))
+                message.decode(body, fields, out).map_err(|why| with_fields(why, body))
             }
         }
     }
@@ -142,106 +143,4 @@ pub enum Problem {
     /// The registry failed, so the bytes may well be good.
     #[error("{0}")]
     Unavailable(String),
-}
-
-/// Turns JSON into a key or value under a registered schema.
-pub struct Encoder {
-    shape: Shape,
-    id: SchemaId,
-    framing: Framing,
-    /// The id, as a prefix or a header's value.
-    label: Vec<u8>,
-    /// The names of a Protobuf file's messages.
-    pub messages: Vec<String>,
-}
-
-enum Shape {
-    Avro(avro::Schema),
-    Protobuf(protobuf::Message),
-    Json(json_schema::Schema),
-}
-
-/// One message of a Protobuf file.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum MessageChoice {
-    #[default]
-    First,
-    Named(String),
-    At(Vec<usize>),
-}
-
-impl Encoder {
-    pub fn new(
-        schema: Schema,
-        message: &MessageChoice,
-        id: SchemaId,
-        framing: Framing,
-    ) -> Result<Self, String> {
-        let messages = match &schema {
-            Schema::Protobuf(file) => file.messages().iter().map(|it| it.name().to_owned()).collect(),
-            _ => Vec::new(),
-        };
-        let shape = match (schema, message) {
-            (Schema::Protobuf(file), MessageChoice::First) => Shape::Protobuf(file.message(&[0])?),
-            (Schema::Protobuf(file), MessageChoice::At(indexes)) => Shape::Protobuf(file.message(indexes)?),
-            (Schema::Protobuf(file), MessageChoice::Named(name)) => {
-                Shape::Protobuf(file.message_named(name)?)
-            }
-            (_, MessageChoice::Named(_)) => {
-                return Err("only a Protobuf schema has messages to choose from".into());
-            }
-            (Schema::Avro(schema), _) => Shape::Avro(schema),
-            (Schema::Json(schema), _) => Shape::Json(schema),
-        };
-        let label = match &shape {
-            Shape::Protobuf(message) => id.to_bytes(Some(message.indexes())),
-            _ => id.to_bytes(None),
-        };
-        Ok(Self { shape, id, framing, label, messages })
-    }
-
-    pub fn id(&self) -> SchemaId {
-        self.id
-    }
-
-    /// The Protobuf message that it writes, if the file has others.
-    pub fn message(&self) -> Option<&str> {
-        match &self.shape {
-            Shape::Protobuf(message) if self.messages.len() > 1 => Some(message.name()),
-            _ => None,
-        }
-    }
-
-    pub fn kind(&self) -> Kind {
-        match self.shape {
-            Shape::Avro(_) => Kind::Avro,
-            Shape::Protobuf(_) => Kind::Protobuf,
-            Shape::Json(_) => Kind::Json,
-        }
-    }
-
-    /// The bytes to send, with any prefix.
-    pub fn encode(&self, json: &str) -> Result<Vec<u8>, FieldError> {
-        let json = super::without_mark(json);
-        let body = match &self.shape {
-            Shape::Avro(schema) => schema.encode(json),
-            Shape::Protobuf(message) => message.encode(json),
-            Shape::Json(schema) => schema.encode(json),
-        }?;
-        Ok(if self.framing == Framing::Prefix { [&self.label[..], &body].concat() } else { body })
-    }
-
-    /// The value of the [`Part::id_header`] that must go with the bytes, if one must.
-    pub fn header(&self) -> Option<&[u8]> {
-        (self.framing == Framing::Header).then_some(&self.label)
-    }
-
-    /// Valid input to start from.
-    pub fn skeleton(&self) -> String {
-        match &self.shape {
-            Shape::Avro(schema) => schema.skeleton(),
-            Shape::Protobuf(message) => message.skeleton(),
-            Shape::Json(schema) => schema.skeleton(),
-        }
-    }
 }

@@ -40,6 +40,31 @@ fn a_value_that_fails_its_format_is_bytes_with_a_reason() {
 }
 
 #[test]
+fn numbers_are_big_endian() {
+    for (format, bytes, json) in [
+        (Format::Int32, &b"\xff\xff\xff\xfe"[..], "-2"),
+        (Format::Int64, b"\0\x20\0\0\0\0\0\x01", "9007199254740993"),
+        (Format::Double, b"\x3f\xf4\0\0\0\0\0\0", "1.25"),
+        (Format::Double, b"\xff\xf0\0\0\0\0\0\0", "\"-Infinity\""),
+        (Format::Uuid, &[0xab; 16], "\"abababab-abab-abab-abab-abababababab\""),
+    ] {
+        let decoder = Decoder::default().with_format(Part::Value, Some(format));
+        assert_eq!(with_value(Some(bytes), |record| preview(&decoder, record, Part::Value, 80)), json);
+    }
+}
+
+#[test]
+fn a_reason_names_its_format_once() {
+    for (format, reason) in [
+        (Format::Int32, "not int32: 2 bytes instead of 4"),
+        (Format::Msgpack, "not msgpack: the first value leaves 1 byte"),
+        (Format::Protobuf, "not protobuf: the bytes do not start a Protobuf field"),
+    ] {
+        assert_eq!(decode(b"\x01\x02", Some(format)).1.unwrap(), reason);
+    }
+}
+
+#[test]
 fn previews_are_single_safe_lines() {
     assert_eq!([None, Some(&b""[..]), Some(b"null")].map(|value| line(value, 9)), ["∅", "\"\"", "null"]);
     assert_eq!(line(Some(b"{\r\n  \"a b\": 1.10\r\n}"), 20), r#"{"a b":1.10}"#);

@@ -16,7 +16,7 @@ pub struct Pins {
 
 impl Pins {
     pub fn of(&mut self, connection: &Connection) -> &mut BTreeSet<String> {
-        self.clusters.entry(connection.name.as_ref().unwrap_or(&connection.brokers).clone()).or_default()
+        self.clusters.entry(connection.label().into()).or_default()
     }
 }
 

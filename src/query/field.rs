@@ -89,9 +89,10 @@ impl Field {
             Subject::Measure(Measure::Time) => return record.timestamp.map(Value::Time),
             Subject::Measure(measure) => return measure.of(record).map(Value::Integer),
             Subject::Whole(part) => {
-                return Some(match &row.decoded(*part).body {
+                let Decoded { body, format, .. } = row.decoded(*part);
+                return Some(match body {
                     Body::Null => Value::Null,
-                    Body::Json(document) => Value::of_json(document.trim_ascii()),
+                    Body::Json(document) => Value::of_decoded(document.trim_ascii(), format),
                     Body::Text(text) => Value::Text(Cow::Borrowed(text)),
                     Body::Bytes(bytes) => Value::Bytes(bytes),
                 });
@@ -101,8 +102,10 @@ impl Field {
                 found.extend(named.map(|header| header.value.map_or(Value::Null, Value::of_header)));
             }
             Subject::Field(part, path) => {
-                let Body::Json(document) = &row.decoded(*part).body else { return None };
-                json::select(document, path, |json| found.push(Value::of_json(json)));
+                let Decoded { body: Body::Json(document), format, .. } = row.decoded(*part) else {
+                    return None;
+                };
+                json::select(document, path, |json| found.push(Value::of_decoded(json, format)));
                 is_list = path.steps.contains(&Step::Each);
             }
         }
@@ -149,6 +152,10 @@ pub enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
+    fn of_decoded(json: &'a str, format: &str) -> Self {
+        Self::of_json(codec::tagged_number(format, json.as_bytes()).unwrap_or(json))
+    }
+
     fn of_json(json: &'a str) -> Self {
         match json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
             Some(escaped) if escaped.contains('\\') => {

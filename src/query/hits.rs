@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::expr::Condition;
-use super::matcher::Tester;
+use super::matcher::{Tester, header_passes, value_passes};
 use super::predicate::Predicate;
 use super::{Query, merged};
-use crate::codec::{Body, Decoder, Part};
+use crate::codec::{Body, Decoded, Decoder, Part};
 use crate::json;
 use crate::record::RecordRef;
 
@@ -36,10 +36,13 @@ impl Query {
                 hits.headers.extend(passing_headers(record, name, predicate));
             }
             Condition::Field(test) => {
-                let Body::Json(document) = decoder.decode(record, test.part).body else { return };
+                let Decoded { body: Body::Json(document), format, .. } = decoder.decode(record, test.part)
+                else {
+                    return;
+                };
                 let mut tokens = json::tokens(&document).enumerate().peekable();
                 json::select(&document, &test.path, |value| {
-                    let passes = tester.value_passes(value, &test.predicate);
+                    let passes = value_passes(value, format, &test.predicate, &mut Vec::new());
                     let span = value.as_bytes().as_ptr_range();
                     while let Some((number, (_, text))) =
                         tokens.next_if(|(_, (_, text))| text.as_ptr() < span.end)
@@ -58,10 +61,7 @@ impl Query {
 
 fn passing_headers(record: &RecordRef, name: &str, predicate: &Predicate) -> Vec<usize> {
     let named = record.headers.enumerate().filter(|(_, header)| header.name == name.as_bytes());
-    named
-        .filter(|(_, header)| super::matcher::header_passes(header.value, predicate))
-        .map(|(at, _)| at)
-        .collect()
+    named.filter(|(_, header)| header_passes(header.value, predicate)).map(|(at, _)| at).collect()
 }
 
 impl Hits {

@@ -9,7 +9,7 @@ use super::expr::{Condition, Expr, FieldTest};
 use super::needle::Needle;
 use super::predicate::{Found, Predicate};
 use super::prefilter::has_escapes;
-use crate::codec::{self, Body, Decoder, Memo, Part, Problem};
+use crate::codec::{self, Body, Decoder, Format, Memo, Part, Problem};
 use crate::json::{self, Step};
 use crate::record::RecordRef;
 
@@ -23,7 +23,7 @@ pub struct Matcher {
 impl Matcher {
     pub(super) fn new(expr: Expr, decoder: Decoder) -> Self {
         let narrow = |decoder: Decoder, part| decoder.needing_only(part, tested_fields(&expr, part));
-        let decoder = [Part::Key, Part::Value].into_iter().fold(decoder, narrow);
+        let decoder = Part::ALL.into_iter().fold(decoder, narrow);
         let terms = if let Expr::All(terms) = &expr { terms } else { std::slice::from_ref(&expr) };
         let required = terms.iter().find_map(|term| match term {
             // A pattern's anchors would mean something else in a longer stretch.
@@ -65,15 +65,16 @@ impl Matcher {
         let tester = &mut self.tester;
         let verdict = self.expr.judge(&mut |condition| {
             let Condition::Field(test) = condition else { return tester.glance(condition, record) };
-            if tester.memo.json(test.part).is_some() {
-                let memo = std::mem::take(&mut tester.memo);
-                let document = memo.json(test.part).and_then(|json| simdutf8::basic::from_utf8(json).ok());
-                let passes = document.is_some_and(|document| tester.field_passes(test, document));
-                tester.memo = memo;
-                return Some(passes);
+            if let Some((format, json)) = tester.memo.decoded(&tester.decoder, record, test.part) {
+                let document = simdutf8::basic::from_utf8(json);
+                return Some(
+                    document.is_ok_and(|json| field_passes(test, json, format, &mut tester.scratch)),
+                );
             }
             match bodies[test.part as usize].get_or_init(|| tester.decoder.decode(record, test.part).body) {
-                Body::Json(document) => Some(tester.field_passes(test, document)),
+                Body::Json(document) => {
+                    Some(field_passes(test, document, Format::Json.name(), &mut tester.scratch))
+                }
                 _ => Some(false),
             }
         });
@@ -125,14 +126,15 @@ impl Tester {
             }
             Condition::Whole(part, Predicate::Finds(needle)) => self.part_holds(needle, record, *part),
             Condition::Whole(part, predicate) => {
-                let text = self.memo.searchable(&self.decoder, record, *part);
-                match text {
+                let text = match self.memo.decoded(&self.decoder, record, *part) {
                     // A key that decodes to a string is that string, without its quotes.
-                    Some([b'"', escaped @ .., b'"']) if !self.decoder.is_verbatim(record, *part) => {
-                        predicate.accepts(Found::Text(json::unescape(escaped, &mut self.scratch)))
+                    Some((_, [b'"', escaped @ .., b'"'])) => Some(json::unescape(escaped, &mut self.scratch)),
+                    Some((format, json)) => {
+                        Some(codec::tagged_number(format, json).map_or(json, str::as_bytes))
                     }
-                    _ => predicate.accepts(text.map_or(Found::Absent, Found::Text)),
-                }
+                    None => part.of(record),
+                };
+                predicate.accepts(text.map_or(Found::Absent, Found::Text))
             }
             Condition::Header(name, predicate) => {
                 let mut named = record.headers.filter(|header| header.name == name.as_bytes());
@@ -160,29 +162,28 @@ impl Tester {
                 && needle.is_in(json::unescape(bytes, &mut self.scratch))
                 && matches!(self.decoder.decode(record, part).body, Body::Json(_)))
     }
+}
 
-    fn field_passes(&mut self, test: &FieldTest, document: &str) -> bool {
-        let mut passes = false;
-        json::select(document, &test.path, |value| {
-            passes = passes || self.value_passes(value, &test.predicate);
-        });
-        passes
-    }
+fn field_passes(test: &FieldTest, document: &str, format: &str, scratch: &mut Vec<u8>) -> bool {
+    let mut passes = false;
+    json::select(document, &test.path, |value| {
+        passes = passes || value_passes(value, format, &test.predicate, scratch);
+    });
+    passes
+}
 
-    pub fn value_passes(&mut self, value: &str, predicate: &Predicate) -> bool {
-        match value.as_bytes() {
-            [b'"', escaped @ .., b'"'] => {
-                predicate.accepts(Found::Text(json::unescape(escaped, &mut self.scratch)))
-            }
-            [b'{' | b'[', ..] => {
-                self.scratch.clear();
-                json::minify(value, &mut self.scratch);
-                predicate.accepts(Found::Json(&self.scratch))
-                    || matches!(predicate, Predicate::Finds(needle)
-                        if needle.is_in(json::unescape(value.as_bytes(), &mut self.scratch)))
-            }
-            scalar => predicate.accepts(Found::Json(scalar)),
+/// `value` is from a document that was decoded from `format`.
+pub(super) fn value_passes(value: &str, format: &str, predicate: &Predicate, scratch: &mut Vec<u8>) -> bool {
+    match codec::tagged_number(format, value.as_bytes()).unwrap_or(value).as_bytes() {
+        [b'"', escaped @ .., b'"'] => predicate.accepts(Found::Text(json::unescape(escaped, scratch))),
+        [b'{' | b'[', ..] => {
+            scratch.clear();
+            json::minify(value, scratch);
+            predicate.accepts(Found::Json(scratch))
+                || matches!(predicate, Predicate::Finds(needle)
+                    if needle.is_in(json::unescape(value.as_bytes(), scratch)))
         }
+        scalar => predicate.accepts(Found::Json(scalar)),
     }
 }
 

@@ -3,6 +3,8 @@
 //! The lexer decides what each piece of a query is, the parser builds an expression of them, and
 //! the matcher and the planner's limits are two readings of that expression.
 
+#[cfg(test)]
+mod binary;
 mod complete;
 mod decimal;
 mod expr;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::decimal::Decimal;
+use super::field::{Field, Row, Value};
 use super::literal::quote;
 use super::outline::{inside, outline, root};
 use super::subject::Subject;
@@ -61,16 +62,24 @@ impl Vocabulary {
 
     fn learn(&mut self, record: &RecordRef, decoder: &Decoder) {
         self.note("topic", string_operand(record.partition.topic.as_bytes()));
-        self.note("key", decoder.searchable(record, Part::Key).and_then(|key| string_operand(&key)));
+        let row = Row::new(record, decoder);
+        Field::key().each(&row, |key| {
+            let operand = match key {
+                Value::Text(text) => string_operand(text.as_bytes()),
+                Value::Json(json) => string_operand(json.as_bytes()),
+                _ => None,
+            };
+            self.note("key", operand);
+        });
         for header in record.headers {
             let Ok(name) = str::from_utf8(header.name) else { continue };
             let operand =
                 |value| codec::header_integer(value).map(|n| n.to_string()).or_else(|| string_operand(value));
             self.note(&header_subject(name), header.value.and_then(operand));
         }
-        for part in [Part::Key, Part::Value] {
-            if let Body::Json(document) = decoder.decode(record, part).body {
-                self.learn_fields(part, &document);
+        for part in Part::ALL {
+            if let Body::Json(document) = &row.decoded(part).body {
+                self.learn_fields(part, document);
             }
         }
     }

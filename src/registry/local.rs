@@ -57,9 +57,7 @@ impl SchemaFile {
 
 /// Any message decodes as almost any other, so the type is never guessed.
 fn only_message(file: &protobuf::Schema) -> Result<protobuf::Message, String> {
-    let mut messages = file.messages();
-    messages.retain(|message| message.indexes().len() == 1);
-    match &messages[..] {
+    match &file.top_level()[..] {
         [] => Err("it declares no message".into()),
         [only] => Ok(only.clone()),
         several => {

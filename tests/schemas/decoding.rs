@@ -88,7 +88,6 @@ fn encoding_gives_the_bytes_that_confluents_serializers_wrote() {
         ("avro_guid_header", "orders-value", None, Framing::Header),
         ("avro_references_diamond", "invoices-value", None, Framing::Prefix),
         ("proto_first_message", "events-value", None, Framing::Prefix),
-        ("proto_nested_after_map", "events-value", Some("shop.Shipment.Parcel"), Framing::Prefix),
         ("proto_guid_header", "events-value", Some("shop.Payment"), Framing::Header),
         ("proto_guid_header_defaults", "events-value", None, Framing::Header),
         ("json_plain", "customers-value", None, Framing::Prefix),
@@ -101,6 +100,19 @@ fn encoding_gives_the_bytes_that_confluents_serializers_wrote() {
         assert_eq!(encoder.encode(&json).ok(), written.value, "{name}");
         assert_eq!(encoder.header(), written.headers.first().and_then(|(_, id)| id.as_deref()), "{name}");
     }
+}
+
+/// Python's client counts the entry of a `map<…>` field, where Java's finds no message.
+#[test]
+fn a_message_gets_javas_indexes_unless_it_takes_a_records_own() {
+    let registry = signed_in(&[&Server::start()], None);
+    let version = registry.catalog().version("events-value", None).unwrap();
+    let encode = |message: MessageChoice| {
+        let encoder = registry.encoder(&version, &message, Framing::Prefix).unwrap();
+        encoder.encode(r#"{"weight_grams":250}"#).unwrap()
+    };
+    assert_eq!(encode(MessageChoice::Named("Parcel".into()))[5..8], [4, 4, 0]);
+    assert_eq!(Some(encode(MessageChoice::At(vec![2, 1]))), vector("proto_nested_after_map").0.value);
 }
 
 #[test]

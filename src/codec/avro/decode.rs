@@ -1,13 +1,14 @@
 //! Avro bytes straight to JSON text, with no tree between.
 
-use uuid::Uuid;
-
 use super::plan::{Field, Node, Record};
 use super::union::{Tagging, Union};
-use super::wire::{Fault, Reader, Reason};
+use super::wire::{Fault, Reader};
 use super::{MAX_DEPTH, Schema, decimal};
-use crate::codec::input::{write_base64, write_float, write_integer};
-use crate::{json, text};
+use crate::codec::FieldError;
+use crate::codec::output::{
+    is_text, write_base64, write_float, write_integer, write_quoted, write_text, write_uuid,
+};
+use crate::text;
 
 /// Names, nulls and empty records take no bytes, so a few bytes can stand for any amount of JSON.
 /// A value may have this much of such text, and [`TEXT_A_BYTE`] more for each of its bytes.
@@ -33,10 +34,9 @@ pub fn to_json(
         0 => Ok(()),
         left => Err(Fault::new(format_args!("{} left over", text::counted(left as i64, "byte")))),
     });
-    done.map_err(|Fault(reason)| {
+    done.map_err(|Fault(error)| {
         out.truncate(start);
-        let Reason { path, message } = *reason;
-        if path.is_empty() { message } else { format!("{}: {message}", text::truncate(&path, 80)) }
+        FieldError { path: text::truncate(&error.path, 80).into(), message: error.message }.to_string()
     })
 }
 
@@ -88,7 +88,7 @@ impl Decoder<'_> {
             }
             Node::Decimal(decimal) => {
                 self.spend(decimal.scale)?;
-                decimal.read(&mut self.reader, self.out)?;
+                decimal.read::<SHOW>(&mut self.reader, self.out)?;
             }
             Node::BigDecimal => decimal::read_big(reader, self.out)?,
             Node::Temporal(temporal) => {
@@ -103,7 +103,7 @@ impl Decoder<'_> {
             }
         }
         if !SHOW {
-            // Decimals and durations are checked by writing them.
+            // Big decimals and durations are checked by writing them.
             self.out.truncate(start);
         }
         Ok(())
@@ -112,13 +112,8 @@ impl Decoder<'_> {
     #[inline]
     fn string<const SHOW: bool>(&mut self) -> Result<(), Fault> {
         let bytes = self.reader.bytes()?;
-        if is_plain(bytes) {
-            self.show::<SHOW, _>(bytes, write_quoted);
-            return Ok(());
-        }
-        let text = simdutf8::basic::from_utf8(bytes).map_err(|_| Fault::new("a string is not UTF-8"))?;
-        self.show::<SHOW, _>(text, json::write_string);
-        Ok(())
+        let is_valid = if SHOW { write_text(bytes, self.out).is_some() } else { is_text(bytes) };
+        if is_valid { Ok(()) } else { Err(Fault::new("a string is not UTF-8")) }
     }
 
     fn record<const SHOW: bool>(&mut self, record: &Record, depth: usize) -> Result<(), Fault> {
@@ -233,34 +228,4 @@ pub fn deeper(depth: usize) -> Result<usize, Fault> {
     } else {
         Err(Fault::new(format_args!("nested more than {MAX_DEPTH} deep")))
     }
-}
-
-/// Whether `bytes` are ASCII that needs no escape. Most strings are short, and this one pass, in
-/// words that may overlap, costs them less than checking UTF-8 and escapes apart.
-#[inline]
-fn is_plain(bytes: &[u8]) -> bool {
-    let flaws = |word: u64| json::escapes_in(word) | (word & 0x8080_8080_8080_8080);
-    if let Some(last) = bytes.last_chunk() {
-        return bytes.as_chunks().0.iter().chain([last]).all(|word| flaws(u64::from_le_bytes(*word)) == 0);
-    }
-    match (bytes.first_chunk(), bytes.last_chunk()) {
-        (Some(&first), Some(&last)) => {
-            flaws(u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))) == 0
-        }
-        _ => bytes.iter().all(|&byte| flaws(u64::from_le_bytes([byte; 8])) == 0),
-    }
-}
-
-#[inline]
-fn write_quoted(plain: &[u8], out: &mut Vec<u8>) {
-    out.push(b'"');
-    out.extend_from_slice(plain);
-    out.push(b'"');
-}
-
-fn write_uuid(bytes: [u8; 16], out: &mut Vec<u8>) {
-    write_quoted(
-        Uuid::from_bytes(bytes).hyphenated().encode_lower(&mut Uuid::encode_buffer()).as_bytes(),
-        out,
-    );
 }

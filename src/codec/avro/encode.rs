@@ -8,10 +8,11 @@ use uuid::Uuid;
 use super::decode::deeper;
 use super::plan::{Field, Node, Record};
 use super::union::Union;
-use super::wire::{Fault, Reason, write_bytes, write_long};
+use super::wire::{Fault, write_bytes};
 use super::{Schema, decimal};
 use crate::codec::FieldError;
 use crate::codec::input::Input;
+use crate::record::put_varint;
 use crate::text;
 
 /// Defaults can hold defaults, so one small value could stand for any number of them.
@@ -19,11 +20,7 @@ const MAX_DEFAULT_VALUES: usize = 1 << 20;
 
 pub fn from_json(schema: &Schema, json: &str) -> Result<Vec<u8>, FieldError> {
     let mut encoder = Encoder::new(&schema.records);
-    let input = Input::parse(json).map_err(|error| Fault::new(error.message));
-    input.and_then(|input| encoder.value(&schema.root, &input, 0)).map_err(|Fault(reason)| {
-        let Reason { path, message } = *reason;
-        FieldError { path, message }
-    })?;
+    encoder.value(&schema.root, &Input::parse(json)?, 0).map_err(|Fault(error)| *error)?;
     Ok(encoder.out)
 }
 
@@ -89,7 +86,7 @@ impl<'a> Encoder<'a> {
         write: impl Fn(&mut Self, usize, &T) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         if !items.is_empty() {
-            write_long(items.len() as i64, &mut self.out);
+            put_varint(&mut self.out, items.len() as i64);
         }
         items.iter().enumerate().try_for_each(|(index, item)| write(self, index, item))?;
         self.out.push(0);
@@ -135,7 +132,7 @@ impl<'a> Encoder<'a> {
         let start = self.out.len();
         let write = |this: &mut Self, index: usize, input| {
             this.out.truncate(start);
-            write_long(index as i64, &mut this.out);
+            put_varint(&mut this.out, index as i64);
             this.value(&union.branches[index].node, input, depth)
         };
         if self.in_default {
@@ -159,7 +156,7 @@ pub fn scalar(node: &Node, input: &Input, out: &mut Vec<u8>) -> Result<(), Strin
         (Node::Int | Node::Long | Node::Temporal(_), Input::Number(number)) => {
             let is_int = matches!(node, Node::Int) || matches!(node, Node::Temporal(it) if it.is_int());
             let (min, max) = if is_int { (i32::MIN.into(), i32::MAX.into()) } else { (i64::MIN, i64::MAX) };
-            write_long(integer(number, min, max)?, out);
+            put_varint(out, integer(number, min, max)?);
         }
         (Node::DurationPart, Input::Number(number)) => {
             out.extend((integer(number, 0, u32::MAX.into())? as u32).to_le_bytes());
@@ -174,11 +171,11 @@ pub fn scalar(node: &Node, input: &Input, out: &mut Vec<u8>) -> Result<(), Strin
         }
         (Node::Enum(symbols), Input::String(text)) => {
             let index = symbols.iter().position(|symbol| symbol == text);
-            write_long(index.ok_or_else(|| format!("expected {}", expected(node)))? as i64, out);
+            put_varint(out, index.ok_or_else(|| format!("expected {}", expected(node)))? as i64);
         }
         (Node::Decimal(decimal), Input::Number(number)) => decimal.encode(number, out)?,
         (Node::BigDecimal, Input::Number(number)) => decimal::encode_big(number, out)?,
-        (Node::Temporal(temporal), Input::String(text)) => write_long(temporal.parse(text)?, out),
+        (Node::Temporal(temporal), Input::String(text)) => put_varint(out, temporal.parse(text)?),
         _ => return Err(format!("expected {}, not {}", expected(node), input.kind())),
     }
     Ok(())

@@ -16,6 +16,7 @@ mod wire;
 
 use super::FieldError;
 use plan::Node;
+pub use union::tagged_number;
 
 /// The JSON of a value must stay within the depth that [`crate::json`] reads.
 const MAX_DEPTH: usize = 199;
@@ -33,19 +34,9 @@ impl Schema {
         plan::compile(text, references)
     }
 
-    /// Appends `body` as compact JSON, or nothing if it does not fit the schema.
-    pub fn decode(&self, body: &[u8], out: &mut Vec<u8>) -> Result<(), String> {
-        self.decode_fields(body, None, out)
-    }
-
-    /// As [`Self::decode`], but a record at the top shows only the fields that are named, if any
-    /// are. The others are still checked, so the same values fail either way.
-    pub fn decode_fields(
-        &self,
-        body: &[u8],
-        names: Option<&[String]>,
-        out: &mut Vec<u8>,
-    ) -> Result<(), String> {
+    /// Appends `body` as compact JSON, or nothing if it does not fit the schema. With `names`, a
+    /// record at the top shows only those fields. The others are still checked.
+    pub fn decode(&self, body: &[u8], names: Option<&[String]>, out: &mut Vec<u8>) -> Result<(), String> {
         decode::to_json(self, body, names, out)
     }
 

@@ -8,11 +8,11 @@ use apache_avro::schema::{DecimalSchema, InnerDecimalSchema, Name, RecordSchema,
 use serde_json::{Value, json};
 
 use super::Schema;
-use super::decimal::{self, Decimal};
+use super::decimal::Decimal;
 use super::temporal::Temporal;
 use super::union::Union;
 use crate::codec::input::Input;
-use crate::codec::without_mark;
+use crate::codec::{decimal, without_mark};
 
 /// Where a field's default waits while the parser runs. The parser refuses a whole schema for one
 /// unfit default, though registries accept such schemas and reading needs no defaults.

@@ -4,9 +4,10 @@
 
 use super::encode::Encoder;
 use super::plan::{Field, Node};
-use super::wire::{write_bytes, write_long};
+use super::wire::write_bytes;
 use super::{MAX_DEPTH, Schema};
 use crate::codec::input::Input;
+use crate::record::put_varint;
 
 /// After this many values, whatever can be null or empty is.
 const GENEROUS_VALUES: usize = 2000;
@@ -16,7 +17,7 @@ const MAX_BYTES: usize = 1 << 20;
 pub fn of(schema: &Schema) -> String {
     let mut builder = Builder { schema, out: Vec::new(), open: Vec::new(), values: 0 };
     let mut json = Vec::new();
-    match builder.value(&schema.root, 0).and_then(|()| schema.decode(&builder.out, &mut json).ok()) {
+    match builder.value(&schema.root, 0).and_then(|()| schema.decode(&builder.out, None, &mut json).ok()) {
         Some(()) => String::from_utf8_lossy(&json).into(),
         // The schema has no value of a sensible size, as when a record must contain itself.
         None => "{}".into(),
@@ -60,7 +61,7 @@ impl Builder<'_> {
                 branches.sort_by_key(|(_, branch)| matches!(branch.node, Node::Null) == generous);
                 branches.into_iter().find(|(index, branch)| {
                     let mut prefix = Vec::new();
-                    write_long(*index as i64, &mut prefix);
+                    put_varint(&mut prefix, *index as i64);
                     self.attempt(&prefix, &branch.node, depth)
                 })?;
             }

@@ -1,8 +1,7 @@
 //! Which branch of a union a JSON value means.
 //!
 //! A value is shown bare, and [`Union::choose`] finds its branch again. Where it would find another,
-//! the value is tagged as in Avro's own JSON encoding: `{"bytes":"AA=="}`. Plain numbers are never
-//! tagged, because 5 is the same value as an int and as a long, and a query must find both.
+//! the value is tagged as in Avro's own JSON encoding: `{"bytes":"AA=="}`.
 
 use super::encode;
 use super::plan::{self, Node, Record};
@@ -57,8 +56,13 @@ impl Union {
     }
 
     fn tagging(&self, index: usize, records: &[Record]) -> Tagging {
+        let takes_some_strings = |branch: &Branch| {
+            matches!(branch.node, Node::Enum(_) | Node::Temporal(_) | Node::FixedUuid | Node::TextUuid)
+        };
         match self.branches[index].node {
-            Node::Null | Node::Boolean | Node::Int | Node::Long | Node::Array(_) => Tagging::Never,
+            Node::Null | Node::Boolean | Node::Array(_) => Tagging::Never,
+            Node::Int | Node::Long if self.order[0] == index => Tagging::Never,
+            Node::String if !self.branches.iter().any(takes_some_strings) => Tagging::Never,
             Node::Record(record) => {
                 let members = records[record].fields.iter().map(|field| (field.name.clone(), Input::Null));
                 let bare = self.is_bare(index, &Input::Object(members.collect()), records);
@@ -75,9 +79,7 @@ impl Union {
     }
 
     fn is_bare(&self, index: usize, input: &Input, records: &[Record]) -> bool {
-        let is_float = matches!(self.branches[index].node, Node::Float | Node::Double);
-        (is_float && matches!(input, Input::Number(_)))
-            || (self.untag(input).is_none() && self.fitting(input, records) == Some(index))
+        self.untag(input).is_none() && self.fitting(input, records) == Some(index)
     }
 
     /// The branch for `input` and the value to give it. If none fits, one whose error will help.
@@ -120,6 +122,14 @@ impl Union {
         });
         shared.rev().max_by_key(|&(_, shared)| shared).map(|(index, _)| index)
     }
+}
+
+/// The `5` of `{"long":5}`. It is the same value in any branch, so a query must find it in all.
+pub fn tagged_number(json: &[u8]) -> Option<&str> {
+    let (tag, number) =
+        str::from_utf8(json.strip_prefix(b"{\"")?.strip_suffix(b"}")?).ok()?.split_once("\":")?;
+    let is_number = number.bytes().all(|byte| byte.is_ascii_digit() || b"-+.e".contains(&byte));
+    (matches!(tag, "int" | "long" | "float" | "double") && is_number).then_some(number)
 }
 
 /// Exact and narrow types come before those that take anything, and small records before large.

@@ -1,19 +1,16 @@
 //! Avro's integers and lengths, in both directions.
 
-/// Why bytes do not decode. It is boxed so that results fit in registers.
-#[derive(Debug)]
-pub struct Fault(pub Box<Reason>);
+use crate::codec::field_error::{FieldError, fault};
+use crate::record::put_varint;
 
+/// It is boxed so that results fit in registers.
 #[derive(Debug)]
-pub struct Reason {
-    pub path: String,
-    pub message: String,
-}
+pub struct Fault(pub Box<FieldError>);
 
 impl Fault {
     #[cold]
     pub fn new(message: impl std::fmt::Display) -> Self {
-        Self(Box::new(Reason { path: String::new(), message: message.to_string() }))
+        Self(Box::new(fault(message.to_string())))
     }
 
     /// Notes that the fault lies inside a step of a path, such as `.name` or `[0]`.
@@ -88,16 +85,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub fn write_long(value: i64, out: &mut Vec<u8>) {
-    let mut zigzag = ((value << 1) ^ (value >> 63)) as u64;
-    while zigzag >= 0x80 {
-        out.push(zigzag as u8 | 0x80);
-        zigzag >>= 7;
-    }
-    out.push(zigzag as u8);
-}
-
 pub fn write_bytes(bytes: &[u8], out: &mut Vec<u8>) {
-    write_long(bytes.len() as i64, out);
+    put_varint(out, bytes.len() as i64);
     out.extend_from_slice(bytes);
 }

@@ -1,7 +1,8 @@
 //! A value to start typing from, with its properties in the schema's order.
 
 use super::{References, unescape};
-use crate::codec::input::{Input, close, write_float, write_integer};
+use crate::codec::input::Input;
+use crate::codec::output::{close, write_float, write_integer};
 use crate::json;
 
 /// Limits that keep a schema's loops and lengths from making a huge skeleton.

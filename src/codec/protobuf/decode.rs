@@ -6,13 +6,12 @@
 use std::ops::Range;
 
 use super::known::{Known, Plain};
-use super::numbered;
-use super::scalar::{Scalar, utf8};
+use super::scalar::{Scalar, not_utf8};
 use super::types::{Field, Kind, Rule, Shape, Types};
 use super::wire::{self, Wire, deeper};
-use crate::codec::FieldError;
-use crate::codec::input::{close, fault, in_field, in_item, write_base64};
-use crate::json;
+use super::{check, numbered};
+use crate::codec::field_error::{FieldError, fault, in_field, in_item};
+use crate::codec::output::{close, write_base64, write_text};
 
 /// Two bytes can stand for a message with hundreds of defaults, so the output needs its own limit.
 const MAX_JSON: usize = 128 << 20;
@@ -36,14 +35,55 @@ struct Decoder<'a> {
     out: &'a mut Vec<u8>,
 }
 
-pub fn decode(types: &Types, shape: usize, body: &[u8], out: &mut Vec<u8>) -> Done {
-    let limit = out.len() + MAX_JSON;
-    let mut decoder = Decoder { types, entries: Vec::with_capacity(32), depth: 0, limit, out };
+pub fn to_json(
+    types: &Types,
+    shape: usize,
+    body: &[u8],
+    names: Option<&[String]>,
+    out: &mut Vec<u8>,
+) -> Result<(), String> {
+    let (shape, start) = (&types.shapes[shape], out.len());
+    let mut decoder =
+        Decoder { types, entries: Vec::with_capacity(32), depth: 1, limit: start + MAX_JSON, out };
+    if names.is_some_and(|names| decoder.named_fields(shape, body, names).is_some()) {
+        return Ok(());
+    }
+    decoder.out.truncate(start);
+    decoder.entries.clear();
     decoder.entries.push(Entry { slot: 0, number: 1, wire: Wire::Bytes(body) });
-    decoder.message(&types.shapes[shape], 0..1)
+    decoder.depth = 0;
+    decoder.message(shape, 0..1).map_err(|error| {
+        out.truncate(start);
+        error.to_string()
+    })
 }
 
 impl<'a> Decoder<'a> {
+    /// Writes the outermost message with little more than the fields that are named. It gives up on
+    /// anything doubtful in the others, and leaves every error for the whole to word.
+    fn named_fields(&mut self, shape: &'a Shape, mut rest: &'a [u8], names: &[String]) -> Option<()> {
+        shape.known.is_none().then_some(())?;
+        // Whether a member of a oneof is set depends on its rivals.
+        let is_shown =
+            |slot: usize| shape.fields[slot].oneof.is_some() || names.contains(&shape.fields[slot].name);
+        while !rest.is_empty() {
+            let (number, wire) = wire::field(&mut rest).ok()?;
+            match shape.accepting(number, wire) {
+                Some(slot) if !is_shown(slot) => {
+                    check::is_sound(self.types, &shape.fields[slot].kind, wire, self.depth).then_some(())?;
+                }
+                slot => {
+                    self.entries.push(Entry { slot: slot.map_or(UNKNOWN, |slot| slot as u32), number, wire })
+                }
+            }
+        }
+        let own = self.arrange(shape, 0);
+        self.out.push(b'{');
+        self.members(shape, own, is_shown).ok()?;
+        close(b'}', self.out);
+        Some(())
+    }
+
     /// Writes the one message that the entries at `pieces` merge into.
     fn message(&mut self, shape: &'a Shape, pieces: Range<usize>) -> Done {
         if self.out.len() > self.limit {
@@ -57,7 +97,7 @@ impl<'a> Decoder<'a> {
         };
         if !is_written {
             self.out.push(b'{');
-            self.members(shape, own.clone())?;
+            self.members(shape, own.clone(), |_| true)?;
             close(b'}', self.out);
         }
         self.entries.truncate(own.start);
@@ -67,25 +107,28 @@ impl<'a> Decoder<'a> {
 
     /// Pushes the fields found in `pieces`, in the schema's order, and says where they are.
     fn split(&mut self, shape: &Shape, pieces: Range<usize>) -> Result<Range<usize>, FieldError> {
-        let (start, mut previous, mut is_sorted) = (self.entries.len(), 0, true);
+        let start = self.entries.len();
         for piece in pieces {
             let mut rest = self.entries[piece].wire.bytes();
             while !rest.is_empty() {
                 let (number, wire) = wire::field(&mut rest)?;
-                let slot = shape.slot(number).filter(|&slot| shape.fields[slot].accepts(wire));
-                let slot = slot.map_or(UNKNOWN, |slot| slot as u32);
-                is_sorted &= previous <= slot;
-                previous = slot;
+                let slot = shape.accepting(number, wire).map_or(UNKNOWN, |slot| slot as u32);
                 self.entries.push(Entry { slot, number, wire });
             }
         }
+        Ok(self.arrange(shape, start))
+    }
+
+    /// Puts the entries from `start` on in the schema's order, and says where they are.
+    #[inline]
+    fn arrange(&mut self, shape: &Shape, start: usize) -> Range<usize> {
         if shape.has_oneof {
             self.settle_oneofs(shape, start);
         }
-        if !is_sorted {
+        if !self.entries[start..].is_sorted_by_key(|entry| entry.slot) {
             self.entries[start..].sort_by_key(|entry| entry.slot);
         }
-        Ok(start..self.entries.len())
+        start..self.entries.len()
     }
 
     /// Setting one member of a oneof clears whatever came before it.
@@ -125,8 +168,13 @@ impl<'a> Decoder<'a> {
     }
 
     /// Each member is followed by a comma.
-    fn members(&mut self, shape: &'a Shape, mut rest: Range<usize>) -> Done {
-        for (slot, field) in shape.fields.iter().enumerate() {
+    fn members(
+        &mut self,
+        shape: &'a Shape,
+        mut rest: Range<usize>,
+        is_shown: impl Fn(usize) -> bool,
+    ) -> Done {
+        for (slot, field) in shape.fields.iter().enumerate().filter(|(slot, _)| is_shown(*slot)) {
             let run = self.run(slot, &mut rest);
             if run.is_empty() && matches!(field.rule, Rule::Optional | Rule::Required) {
                 continue;
@@ -229,7 +277,7 @@ impl<'a> Decoder<'a> {
             (Known::Wrapper | Known::Collection, _) => self.field(&shape.fields[0], own)?,
             (Known::Any, _) => {
                 let urls = self.run(0, &mut own);
-                self.any(utf8(self.last(&Kind::Scalar(Scalar::String), urls).bytes())?, own)?;
+                self.any(self.last(&Kind::Scalar(Scalar::String), urls).bytes(), own)?;
             }
             (Known::Plain(plain), _) => {
                 let mut parts = [Wire::Varint(0); Plain::MAX_PARTS];
@@ -242,15 +290,19 @@ impl<'a> Decoder<'a> {
         Ok(true)
     }
 
-    fn any(&mut self, url: &str, values: Range<usize>) -> Done {
+    fn any(&mut self, url: &[u8], values: Range<usize>) -> Done {
         let value = values.end.saturating_sub(1).max(values.start)..values.end;
         self.out.extend_from_slice(b"{\"@type\":");
-        json::write_string(url, self.out);
+        write_text(url, self.out).ok_or_else(not_utf8)?;
         self.out.push(b',');
-        match self.types.packed(url).map(|shape| &self.types.shapes[shape]) {
+        match str::from_utf8(url)
+            .ok()
+            .and_then(|url| self.types.packed(url))
+            .map(|shape| &self.types.shapes[shape])
+        {
             Some(shape) if shape.known.is_none() => {
                 let own = self.split(shape, value)?;
-                self.members(shape, own)?;
+                self.members(shape, own, |_| true)?;
             }
             Some(shape) => {
                 self.out.extend_from_slice(b"\"value\":");

@@ -7,11 +7,11 @@ use super::numbered;
 use super::scalar::Scalar;
 use super::types::{Field, Kind, Rule, Shape, Types};
 use super::wire::{Wire, deeper};
-use crate::codec::FieldError;
-use crate::codec::input::{Input, fault, in_field, in_item};
+use crate::codec::field_error::{FieldError, fault, in_field, in_item};
+use crate::codec::input::Input;
 
 type Done = Result<(), FieldError>;
-type Member<'a> = (String, Input);
+type Member = (String, Input);
 
 pub fn message(types: &Types, shape: usize, node: &Input, depth: usize, out: &mut Vec<u8>) -> Done {
     let (encoder, shape) = (Encoder { types, depth: deeper(depth)? }, &types.shapes[shape]);
@@ -49,7 +49,7 @@ impl Encoder<'_> {
     fn members<'n>(
         &self,
         shape: &Shape,
-        members: impl Iterator<Item = &'n Member<'n>>,
+        members: impl Iterator<Item = &'n Member>,
         out: &mut Vec<u8>,
     ) -> Done {
         let mut given: Vec<Option<&Input>> = vec![None; shape.fields.len()];
@@ -88,11 +88,10 @@ impl Encoder<'_> {
     fn unknown(&self, shape: &Shape, number: u32, node: &Input, out: &mut Vec<u8>) -> Done {
         let start = out.len();
         numbered::put(number, node, self.depth, out)?;
-        let Some(field) = shape.slot(number).map(|slot| &shape.fields[slot]) else { return Ok(()) };
         let mut written = &out[start..];
         while !written.is_empty() {
-            if field.accepts(super::wire::field(&mut written)?.1) {
-                return Err(fault(format!("this field is named {}", field.name)));
+            if let Some(slot) = shape.accepting(number, super::wire::field(&mut written)?.1) {
+                return Err(fault(format!("this field is named {}", shape.fields[slot].name)));
             }
         }
         Ok(())
@@ -133,7 +132,7 @@ impl Encoder<'_> {
     fn pair(
         &self,
         entry: &Shape,
-        (name, node): &Member<'_>,
+        (name, node): &Member,
         keys: &mut HashSet<Vec<u8>>,
     ) -> Result<Vec<u8>, FieldError> {
         let key = match (&entry.fields[0].kind, name.parse()) {
@@ -169,7 +168,7 @@ impl Encoder<'_> {
         }
     }
 
-    fn any(&self, members: &[Member<'_>], out: &mut Vec<u8>) -> Done {
+    fn any(&self, members: &[Member], out: &mut Vec<u8>) -> Done {
         let (urls, others): (Vec<_>, Vec<_>) = members.iter().partition(|(name, _)| name == "@type");
         let url = if let [(_, url)] = urls[..] { url.string() } else { Err(fault("is given twice")) };
         let url = url.map_err(in_field("@type"))?;

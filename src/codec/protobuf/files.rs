@@ -1,16 +1,20 @@
 //! Compiling a schema's files, with the ones that registries take as given.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use prost_reflect::FileDescriptor;
 use prost_reflect::prost::Message;
 use prost_reflect::prost_types::{FileDescriptorProto, FileDescriptorSet};
+use prost_reflect::{FileDescriptor, MessageDescriptor};
 use protox::file::{File, FileResolver, GoogleFileResolver};
+use regex::Regex;
 
 /// The compiler recurses once for each link in a chain of imports.
 const MAX_FILES: usize = 1000;
+/// It also recurses, with no limit of its own, into the value of an option.
+const MAX_NESTING: usize = 64;
 
 macro_rules! bundled {
     ($($name:literal),* $(,)?) => {
@@ -44,13 +48,32 @@ const OFTEN_PACKED: [&str; 6] = ["duration", "empty", "field_mask", "struct", "t
 
 /// `text` is source or, as Python's client registers it, a descriptor in base64.
 pub fn parse(name: &str, text: &str) -> Result<File, String> {
-    let text = text.trim_start_matches(crate::codec::BYTE_ORDER_MARK);
+    let text = crate::codec::without_mark(text);
     let Ok(bytes) = BASE64_STANDARD.decode(text.trim()) else {
+        if nesting(text) > MAX_NESTING {
+            return Err(format!("{name} nests more than {MAX_NESTING} deep"));
+        }
         return File::from_source(name, text).map_err(|error| describe(&error));
     };
     let descriptor = FileDescriptorProto::decode(bytes.as_slice())
         .map_err(|_| format!("{name} is neither .proto text nor a descriptor"))?;
-    Ok(FileDescriptorProto { name: Some(name.into()), ..descriptor }.into())
+    Ok(FileDescriptorProto { name: Some(name.into()), source_code_info: None, ..descriptor }.into())
+}
+
+/// The most brackets that are open at once, outside comments and strings.
+fn nesting(source: &str) -> usize {
+    static PIECES: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"//.*|(?s:/\*.*?(\*/|$))|"(\\.|[^"\\\n])*"?|'(\\.|[^'\\\n])*'?|[{}<>]"#).expect("valid")
+    });
+    let depths = PIECES.find_iter(source).scan(0_usize, |depth, piece| {
+        match piece.as_str() {
+            "{" | "<" => *depth += 1,
+            "}" | ">" => *depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
 }
 
 pub fn parse_set(bytes: &[u8]) -> Result<Vec<File>, String> {
@@ -89,6 +112,14 @@ pub fn compile(
     }
     let last = names.last().and_then(|name| compiler.descriptor_pool().get_file_by_name(name));
     last.ok_or_else(|| "the descriptor set has no files".into())
+}
+
+/// The messages of `file` that have no place in its text. A descriptor declares all of its own.
+pub fn implied_messages(file: &FileDescriptor) -> Vec<MessageDescriptor> {
+    let Some(source) = &file.file_descriptor_proto().source_code_info else { return Vec::new() };
+    let places: HashSet<&[i32]> = source.location.iter().map(|location| &location.path[..]).collect();
+    let own = file.parent_pool().all_messages().filter(|message| message.parent_file() == *file);
+    own.filter(|message| message.is_map_entry() && !places.contains(message.path())).collect()
 }
 
 /// Only the debug form has the file, line and column.

@@ -8,6 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::scalar::Scalar;
 use super::types::{Field, Kind, Rule};
 use super::wire::Wire;
+use crate::codec::decimal::{self, Number};
 use crate::codec::input::Input;
 use crate::json;
 
@@ -123,7 +124,16 @@ impl Plain {
                 write!(out, "\"{time:.*}\"", places(int(3))).ok()
             }
             Self::TextDecimal => is_number(parts[0].bytes()).then(|| out.extend_from_slice(parts[0].bytes())),
-            Self::ScaledDecimal => super::decimal::write(parts[0].bytes(), int(1) as u32, int(2), out),
+            Self::ScaledDecimal => {
+                let (start, precision) = (out.len(), int(1) as u32 as usize);
+                let digits = decimal::write_scaled(parts[0].bytes(), int(2), out).ok()?;
+                // Java would round it to its precision.
+                if precision != 0 && digits > precision {
+                    out.truncate(start);
+                    return None;
+                }
+                Some(())
+            }
         }
     }
 
@@ -161,7 +171,10 @@ impl Plain {
                 return is_number(text.as_bytes()).then(|| Wire::Bytes(text.as_bytes()).put(1, out));
             }
             Self::ScaledDecimal => {
-                return is_number(text.as_bytes()).then(|| super::decimal::read(text, out))?;
+                let number = is_number(text.as_bytes()).then(|| Number::parse(text).ok())??;
+                Wire::Bytes(&number.unscaled().ok()?).put(1, out);
+                // The first field is written already.
+                &[0, number.digits.len().max(1) as i64, number.scale.into()]
             }
         };
         for (&part, number) in parts.iter().zip(1..) {

@@ -1,6 +1,6 @@
 //! Protobuf to JSON and back, with a schema or as numbered fields.
 
-mod decimal;
+mod check;
 mod decode;
 mod encode;
 mod files;
@@ -13,11 +13,12 @@ mod tests;
 mod types;
 mod wire;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use prost_reflect::FileDescriptor;
+use prost_reflect::{FileDescriptor, MessageDescriptor};
 
-pub use self::numbered::{decode_raw, encode_raw};
+pub use self::numbered::decode_raw;
 use self::types::Types;
 use super::FieldError;
 use crate::codec::input::Input;
@@ -27,11 +28,13 @@ use crate::text;
 const MAX_DEPTH: usize = 64;
 
 /// A `.proto` file, with all that it imports.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Schema {
     types: Arc<Types>,
     /// The file's top-level messages.
     roots: Vec<usize>,
+    /// The entries of its `map<…>` fields, which are messages that its text does not declare.
+    implied: HashSet<usize>,
 }
 
 impl Schema {
@@ -51,34 +54,71 @@ impl Schema {
         files::compile(vec![files::parse(name, text)?], import).map(|file| Self::new(&file))
     }
 
-    /// From what `protoc --descriptor_set_out` writes. Indexes count in the set's last file.
+    /// From what `protoc --descriptor_set_out` writes. Its own messages are the last file's.
     pub fn from_descriptor_set(bytes: &[u8]) -> Result<Self, String> {
         files::compile(files::parse_set(bytes)?, |_| Ok(None)).map(|file| Self::new(&file))
     }
 
     fn new(file: &FileDescriptor) -> Self {
         let types = Types::new(file.parent_pool());
-        let roots = file.messages().map(|message| types.by_name[message.full_name()]).collect();
-        Self { types: Arc::new(types), roots }
+        let shape = |message: MessageDescriptor| types.by_name[message.full_name()];
+        let roots = file.messages().map(shape).collect();
+        let implied = files::implied_messages(file).into_iter().map(shape).collect();
+        Self { types: Arc::new(types), roots, implied }
     }
 
-    /// The message that a record's indexes select; none select the first.
+    /// The message that a record's indexes select.
     pub fn message(&self, indexes: &[usize]) -> Result<Message, String> {
-        // Writers disagree on whether the hidden messages that hold a map's entries count.
-        let shape = self.walk(indexes, true).or_else(|| self.walk(indexes, false));
-        let shape = shape.ok_or_else(|| format!("the schema has no message at index {indexes:?}"))?;
-        Ok(self.at(shape))
+        self.select(indexes).map(|shape| self.at(shape))
     }
 
-    fn walk(&self, indexes: &[usize], count_entries: bool) -> Option<usize> {
+    /// As [`Message::decode`]. Making a [`Message`] for each record would have workers contend for its count.
+    pub fn decode(
+        &self,
+        indexes: &[usize],
+        body: &[u8],
+        names: Option<&[String]>,
+        out: &mut Vec<u8>,
+    ) -> Result<(), String> {
+        decode::to_json(&self.types, self.select(indexes)?, body, names, out)
+    }
+
+    /// Confluent's Java client counts the messages that the registered text declares, so the entry
+    /// of a map counts only where it is spelled out. Other writers count every entry or none, and
+    /// their indexes are taken where Java's way finds no message.
+    fn select(&self, indexes: &[usize]) -> Result<usize, String> {
         let shapes = &self.types.shapes;
-        let (mut found, mut level) = (*self.roots.first()?, &self.roots);
-        for &index in indexes {
-            let mut counted = level.iter().filter(|&&shape| count_entries || !shapes[shape].is_map_entry);
-            found = *counted.nth(index)?;
-            level = &shapes[found].nested;
-        }
-        (!shapes[found].is_map_entry).then_some(found)
+        let walk = |as_java: bool| {
+            let counts =
+                |shape: &&usize| !shapes[**shape].is_map_entry || self.implied.contains(*shape) != as_java;
+            let (mut found, mut level) = (None, &self.roots);
+            for &index in indexes {
+                let shape = *level.iter().filter(counts).nth(index)?;
+                (found, level) = (Some(shape), &shapes[shape].nested);
+            }
+            found.filter(|&shape| !shapes[shape].is_map_entry)
+        };
+        walk(true)
+            .or_else(|| walk(false))
+            .ok_or_else(|| format!("the schema has no message at index {indexes:?}"))
+    }
+
+    /// The indexes by which Java's client finds `message`.
+    pub fn indexes_of(&self, message: &Message) -> Result<Vec<usize>, String> {
+        self.path_to(message.shape, &self.roots).ok_or_else(|| {
+            format!("this schema does not declare {}, so a record under it cannot be one", message.name())
+        })
+    }
+
+    fn path_to(&self, wanted: usize, level: &[usize]) -> Option<Vec<usize>> {
+        level.iter().filter(|shape| !self.implied.contains(*shape)).enumerate().find_map(|(index, &shape)| {
+            let deeper = if shape == wanted {
+                Vec::new()
+            } else {
+                self.path_to(wanted, &self.types.shapes[shape].nested)?
+            };
+            Some([vec![index], deeper].concat())
+        })
     }
 
     /// By its full name, or by an ending of it that only one message has.
@@ -100,6 +140,10 @@ impl Schema {
         };
         let choices: Vec<_> = choices.iter().map(Message::name).collect();
         Err(format!("{problem} named \"{}\"; choose from {}", text::escape(name), choices.join(", ")))
+    }
+
+    pub fn top_level(&self) -> Vec<Message> {
+        self.roots.iter().map(|&shape| self.at(shape)).collect()
     }
 
     /// The messages that the file itself declares, each before those nested in it.
@@ -131,18 +175,10 @@ impl Message {
         &self.types.shapes[self.shape].name
     }
 
-    /// Where it stands in the file that declares it.
-    pub fn indexes(&self) -> &[usize] {
-        &self.types.shapes[self.shape].indexes
-    }
-
-    /// Appends `body` as JSON; after an error, `out` is as it was.
-    pub fn decode(&self, body: &[u8], out: &mut Vec<u8>) -> Result<(), String> {
-        let start = out.len();
-        decode::decode(&self.types, self.shape, body, out).map_err(|error| {
-            out.truncate(start);
-            error.to_string()
-        })
+    /// Appends `body` as JSON, or nothing if it does not fit. With `names`, the other fields at the
+    /// top may be left out. They are still checked.
+    pub fn decode(&self, body: &[u8], names: Option<&[String]>, out: &mut Vec<u8>) -> Result<(), String> {
+        decode::to_json(&self.types, self.shape, body, names, out)
     }
 
     pub fn encode(&self, json: &str) -> Result<Vec<u8>, FieldError> {

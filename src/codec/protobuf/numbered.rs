@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use super::scalar::Scalar;
 use super::wire::{self, MAX_NUMBER, Malformed, Wire, deeper};
-use crate::codec::FieldError;
-use crate::codec::input::{Input, close, fault, in_field, in_item, write_base64, write_integer};
+use crate::codec::field_error::{FieldError, fault, in_field, in_item};
+use crate::codec::input::Input;
+use crate::codec::output::{close, write_base64, write_integer};
 use crate::json;
 
 /// Read as floating point, the bits of everyday integers fall far outside this.
@@ -22,12 +23,8 @@ pub fn decode_raw(body: &[u8], out: &mut Vec<u8>) -> Result<(), String> {
     let written = split(body).map_err(Into::into).and_then(|fields| write_object(fields, 0, out));
     written.map_err(|error| {
         out.truncate(start);
-        format!("not Protobuf: {error}")
+        error.to_string()
     })
-}
-
-pub fn encode_raw(json: &str) -> Result<Vec<u8>, FieldError> {
-    read_object(&Input::parse(json)?, 0)
 }
 
 fn split(mut rest: &[u8]) -> Result<Fields<'_>, Malformed> {

@@ -3,8 +3,9 @@
 use prost_reflect::EnumDescriptor;
 
 use super::wire::Wire;
-use crate::codec::FieldError;
-use crate::codec::input::{Input, write_base64, write_float, write_integer};
+use crate::codec::field_error::{FieldError, fault};
+use crate::codec::input::Input;
+use crate::codec::output::{write_base64, write_float, write_integer, write_text};
 use crate::json;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -24,7 +25,37 @@ pub enum Scalar {
     Bool,
     String,
     Bytes,
-    Enum(EnumDescriptor),
+    Enum(Names),
+}
+
+/// An enum's values. Asking its descriptor would touch a reference count that all workers share.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Names {
+    /// By ascending number, and aliases as declared.
+    values: Vec<(i32, String)>,
+    pub default: i32,
+}
+
+impl Names {
+    pub fn new(declared: &EnumDescriptor) -> Self {
+        let mut values: Vec<_> =
+            declared.values().map(|value| (value.number(), value.name().to_owned())).collect();
+        values.sort_by_key(|(number, _)| *number);
+        Self { values, default: declared.default_value().number() }
+    }
+
+    fn name(&self, number: i32) -> Option<&str> {
+        let (found, name) = self.values.get(self.values.partition_point(|(other, _)| *other < number))?;
+        (*found == number).then_some(name)
+    }
+
+    fn number(&self, node: &Input) -> Result<i32, FieldError> {
+        let found = node.string().ok().and_then(|text| self.values.iter().find(|(_, name)| name == text));
+        found.map(|(number, _)| *number).or_else(|| node.integer(i32::MIN, i32::MAX).ok()).ok_or_else(|| {
+            let names: Vec<_> = self.values.iter().map(|(_, name)| name.as_str()).collect();
+            node.expected(format_args!("one of {}", names.join(", ")))
+        })
+    }
 }
 
 impl Scalar {
@@ -52,10 +83,10 @@ impl Scalar {
             Self::Sint32 => write_integer(from_zigzag((bits as u32).into()), out),
             Self::Sint64 => write_integer(from_zigzag(bits), out),
             Self::Bool => out.extend_from_slice(if bits == 0 { b"false" } else { b"true" }),
-            Self::String => json::write_string(utf8(wire.bytes())?, out),
+            Self::String => write_text(wire.bytes(), out).ok_or_else(not_utf8)?,
             Self::Bytes => write_base64(wire.bytes(), out),
-            Self::Enum(names) => match names.get_value(bits as i32) {
-                Some(value) => json::write_string(value.name(), out),
+            Self::Enum(names) => match names.name(bits as i32) {
+                Some(name) => json::write_string(name, out),
                 None => write_integer(bits as i32, out),
             },
         }
@@ -88,23 +119,14 @@ impl Scalar {
                 *scratch = node.base64()?;
                 Wire::Bytes(scratch)
             }
-            Self::Enum(names) => {
-                let found = node.string().ok().and_then(|name| names.get_value_by_name(name));
-                let number = found.map(|value| value.number().into()).or_else(|| int32().ok());
-                Wire::Varint(number.ok_or_else(|| not_among(names, node))? as u64)
-            }
+            Self::Enum(names) => Wire::Varint(i64::from(names.number(node)?) as u64),
         })
     }
 }
 
-fn not_among(names: &EnumDescriptor, node: &Input) -> FieldError {
-    let names: Vec<_> = names.values().map(|value| value.name().to_owned()).collect();
-    node.expected(format_args!("one of {}", names.join(", ")))
-}
-
-#[inline]
-pub fn utf8(bytes: &[u8]) -> Result<&str, FieldError> {
-    simdutf8::basic::from_utf8(bytes).map_err(|_| crate::codec::input::fault("the string is not UTF-8"))
+#[cold]
+pub fn not_utf8() -> FieldError {
+    fault("the string is not UTF-8")
 }
 
 fn from_zigzag(bits: u64) -> i64 {

@@ -4,7 +4,7 @@ use super::known::Known;
 use super::scalar::Scalar;
 use super::types::{Field, Kind, Rule, Types};
 use super::wire::Wire;
-use crate::codec::input::close;
+use crate::codec::output::close;
 
 /// Past either limit, messages that may be left out are.
 const MAX_DEPTH: usize = 8;
@@ -85,7 +85,7 @@ impl Skeleton<'_> {
 
     fn scalar(&mut self, scalar: &Scalar) {
         let default = match scalar {
-            Scalar::Enum(names) => Wire::Varint(names.default_value().number() as u64),
+            Scalar::Enum(names) => Wire::Varint(names.default as u64),
             _ => scalar.zero(),
         };
         scalar.write(default, &mut self.out).expect("a default is valid");

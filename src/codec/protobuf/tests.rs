@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use prost_reflect::prost::Message as _;
 use prost_reflect::prost_types::FileDescriptorSet;
 use prost_reflect::{DynamicMessage, MessageDescriptor};
@@ -37,12 +39,18 @@ fn message(name: &str) -> Message {
 
 fn shown(message: &Message, bytes: &[u8]) -> Result<String, String> {
     let mut out = Vec::new();
-    message.decode(bytes, &mut out).map(|()| String::from_utf8(out).unwrap())
+    message.decode(bytes, None, &mut out).map(|()| String::from_utf8(out).unwrap())
 }
 
 fn raw(bytes: &[u8]) -> Result<String, String> {
     let mut out = Vec::new();
     decode_raw(bytes, &mut out).map(|()| String::from_utf8(out).unwrap())
+}
+
+/// To a message with no fields, every field is a number.
+fn encode_raw(json: &str) -> Result<Vec<u8>, FieldError> {
+    static EMPTY: std::sync::LazyLock<Message> = std::sync::LazyLock::new(|| message("Gift"));
+    EMPTY.encode(json)
 }
 
 fn compiled(text: &str) -> FileDescriptor {
@@ -72,12 +80,52 @@ fn indexes_select_a_message_or_fail() {
     assert_eq!(name(&[0]).unwrap(), "shop.Order");
     assert_eq!(name(&[1]).unwrap(), "shop.Rich");
     assert_eq!(name(&[0, 1]).unwrap(), "shop.Order.Gift");
-    // With and without counting the two maps' entries.
-    assert_eq!([name(&[2, 2]).unwrap(), name(&[2, 0]).unwrap()], ["shop.All.Inner"; 2]);
     assert_eq!([name(&[3]), name(&[0, 2]), name(&[2, 1]), name(&[usize::MAX])], [None, None, None, None]);
     for message in schema.messages() {
-        assert_eq!(name(message.indexes()).unwrap(), message.name());
+        assert_eq!(name(&schema.indexes_of(&message).unwrap()).unwrap(), message.name());
     }
+}
+
+/// Java's client counts the messages that Wire's parser finds in the text: `A` and `B` in the first,
+/// and `MEntry` before them in the second. In a descriptor it counts all that are listed.
+#[test]
+fn the_entry_of_a_map_counts_only_where_it_is_declared() {
+    use base64::Engine;
+    let file = |map: &str| {
+        format!(
+            r#"syntax = "proto3"; message H {{ {map} message A {{}} enum E {{ X = 0; }} message B {{}} }}"#
+        )
+    };
+    let short = file("map<string, string> m = 1;");
+    let spelled_out = file(
+        "repeated MEntry m = 1; message MEntry { option map_entry = true; string key = 1; string value = 2; }",
+    );
+    let descriptor = base64::prelude::BASE64_STANDARD.encode(compiled(&short).encode_to_vec());
+    // The third is an index that Java finds nothing at, with what other writers mean by it.
+    for (text, a, other) in
+        [(short, 0, (2, "H.B")), (spelled_out, 1, (0, "H.A")), (descriptor, 1, (0, "H.A"))]
+    {
+        let schema = Schema::parse(&text, &[]).unwrap();
+        for (index, name) in [(a, "H.A"), (a + 1, "H.B"), other] {
+            assert_eq!(schema.message(&[0, index]).unwrap().name(), name, "{text}");
+        }
+        assert_eq!(schema.indexes_of(&schema.message_named("B").unwrap()).unwrap(), [0, a + 1], "{text}");
+        assert_eq!(shown(&schema.message(&[0]).unwrap(), b"\x0a\x03\x0a\x01k").unwrap(), r#"{"m":{"k":""}}"#);
+    }
+}
+
+#[test]
+fn a_record_is_never_labelled_as_another_message() {
+    use crate::codec::{self, Encoder, Framing, MessageChoice, SchemaId};
+    let indexes = |choice: MessageChoice| {
+        let schema = codec::Schema::Protobuf(Schema::parse(SHOP, &[]).unwrap());
+        let encoder = Encoder::new(schema, &choice, SchemaId::Number(1), Framing::Prefix)?;
+        Ok::<_, String>(encoder.encode("{}").unwrap().split_off(5))
+    };
+    assert_eq!(indexes(MessageChoice::Named("Inner".into())).unwrap(), [4, 4, 0]);
+    assert_eq!(indexes(MessageChoice::At(vec![2, 2])).unwrap(), [4, 4, 4]);
+    let imported = indexes(MessageChoice::Named("Timestamp".into())).unwrap_err();
+    assert!(imported.contains("does not declare google.protobuf.Timestamp"), "{imported}");
 }
 
 #[test]
@@ -142,6 +190,22 @@ fn schemas_come_from_imports_descriptors_and_sets() {
     assert!(
         Schema::from_source("a.proto", "\nmessage {", |_| Ok(None)).unwrap_err().starts_with("a.proto:2:")
     );
+}
+
+#[test]
+fn an_option_may_not_nest_without_end() {
+    let parse = |depth: usize| {
+        let text = format!(
+            r#"import "google/protobuf/descriptor.proto"; message N {{ optional N n = 1; }}
+            extend google.protobuf.FileOptions {{ optional N n = 5000; }} // {}
+            option (n) = {{ {}{} }};"#,
+            "{".repeat(100),
+            "n /* } */ {".repeat(depth - 1),
+            "}".repeat(depth - 1),
+        );
+        Schema::parse(&text, &[]).err()
+    };
+    assert_eq!([parse(64), parse(100_000)], [None, Some("schema nests more than 64 deep".into())]);
 }
 
 #[test]
@@ -214,16 +278,69 @@ fn what_is_shown_encodes_to_what_another_decoder_reads() {
     }
 }
 
+/// With up to two bytes changed.
+fn damaged_message(rng: &mut fastrand::Rng, message: &Message) -> Vec<u8> {
+    let mut bytes = random_message(rng, &message.types, message.shape, 2);
+    for _ in 0..rng.usize(..3).min(bytes.len()) {
+        let at = rng.usize(..bytes.len());
+        bytes[at] = rng.u8(..);
+    }
+    bytes
+}
+
+/// Holds a decode of `names` to that of the whole, and says whether it left anything out.
+fn check_chosen(message: &Message, bytes: &[u8], names: &[String]) -> bool {
+    type Members = HashMap<String, Box<serde_json::value::RawValue>>;
+    let members = |json: String| serde_json::from_str::<Members>(&json).unwrap();
+    let mut out = Vec::new();
+    let chosen = message.decode(bytes, Some(names), &mut out).map(|()| String::from_utf8(out).unwrap());
+    let (chosen, whole) = match (chosen, shown(message, bytes)) {
+        (Ok(chosen), Ok(whole)) => (members(chosen), members(whole)),
+        (chosen, whole) => {
+            assert_eq!(chosen, whole, "{bytes:?} for {names:?}");
+            return false;
+        }
+    };
+    for name in names.iter().chain(chosen.keys()) {
+        let [chosen, whole] = [&chosen, &whole].map(|members| members.get(name).map(|json| json.get()));
+        assert_eq!(chosen, whole, "{name} of {bytes:?}");
+    }
+    chosen.len() < whole.len()
+}
+
+#[test]
+fn chosen_fields_read_and_fail_as_they_do_in_the_whole() {
+    let mut rng = fastrand::Rng::with_seed(10);
+    for message in [message("All"), message("Rich"), message("Order")] {
+        let fields = &message.types.shapes[message.shape].fields;
+        let shortened = (0..8000).filter(|_| {
+            let all = fields.iter().map(|field| field.name.clone()).chain(["7".into()]);
+            let names: Vec<_> = all.filter(|_| rng.u8(..5) == 0).collect();
+            check_chosen(&message, &damaged_message(&mut rng, &message), &names)
+        });
+        assert!(shortened.count() > 1000, "{}", message.name());
+    }
+}
+
+#[test]
+fn a_field_that_is_left_out_meets_the_same_limit_of_depth() {
+    let all = message("All");
+    // The second is a map's entry, whose absent value is one message more.
+    for mut bytes in [Vec::new(), b"\x4a\0".to_vec()] {
+        for _ in 0..MAX_DEPTH + 2 {
+            check_chosen(&all, &bytes, &["c".into()]);
+            Wire::Bytes(&std::mem::take(&mut bytes)).put(10, &mut bytes);
+        }
+        assert!(shown(&all, &bytes).is_err());
+    }
+}
+
 #[test]
 fn damaged_bytes_fail_or_encode_back() {
     let mut rng = fastrand::Rng::with_seed(8);
     for message in [message("All"), message("Rich"), message("Order")] {
         for _ in 0..3000 {
-            let mut bytes = random_message(&mut rng, &message.types, message.shape, 2);
-            for _ in 0..rng.usize(..3).min(bytes.len()) {
-                let at = rng.usize(..bytes.len());
-                bytes[at] = rng.u8(..);
-            }
+            let bytes = damaged_message(&mut rng, &message);
             if let Ok(json) = shown(&message, &bytes) {
                 let again = message.encode(&json).unwrap_or_else(|error| panic!("{json}: {error}"));
                 assert_eq!(shown(&message, &again).unwrap(), json);
@@ -259,7 +376,7 @@ fn the_vectors_encode_back_to_the_same_bytes() {
         };
         let (path, body) = framed[1..].split_at(usize::from(framed[0] / 2));
         let indexes: Vec<_> = path.iter().map(|zigzag| usize::from(zigzag / 2)).collect();
-        let message = schema.message(&indexes).unwrap();
+        let message = schema.message(if indexes.is_empty() { &[0] } else { &indexes }).unwrap();
         let json = shown(&message, body).unwrap();
         assert_eq!(parsed(&json), record["expected"]);
         assert_eq!(message.encode(&json).unwrap(), body, "{json}");

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use prost_reflect::{Cardinality, DescriptorPool, FieldDescriptor, MessageDescriptor};
 
 use super::known::Known;
-use super::scalar::Scalar;
+use super::scalar::{Names, Scalar};
 use super::wire::Wire;
 use crate::json;
 
@@ -19,7 +19,6 @@ pub struct Types {
 #[derive(Debug)]
 pub struct Shape {
     pub name: String,
-    pub indexes: Vec<usize>,
     pub nested: Vec<usize>,
     pub is_map_entry: bool,
     pub known: Option<Known>,
@@ -41,6 +40,8 @@ pub struct Field {
     pub rule: Rule,
     /// Set only where it has rivals.
     pub oneof: Option<String>,
+    /// A bit for each wire type that it accepts.
+    codes: u8,
 }
 
 #[derive(Debug)]
@@ -87,8 +88,6 @@ impl Shape {
         by_number.sort_by_key(|&slot| fields[slot].number);
         Self {
             name: message.full_name().into(),
-            // A descriptor's path alternates between a list's field number and an index in it.
-            indexes: message.path().iter().skip(1).step_by(2).map(|&index| index as usize).collect(),
             nested: message.child_messages().map(|child| by_name[child.full_name()]).collect(),
             is_map_entry: message.is_map_entry(),
             known: Known::of(message.full_name(), &fields),
@@ -100,13 +99,19 @@ impl Shape {
 
     /// The position of the field with this number.
     #[inline]
-    pub fn slot(&self, number: u32) -> Option<usize> {
+    fn slot(&self, number: u32) -> Option<usize> {
         let usual = number as usize - 1;
         if self.fields.get(usual).is_some_and(|field| field.number == number) {
             return Some(usual);
         }
         let found = self.by_number.binary_search_by_key(&number, |&slot| self.fields[slot].number);
         found.ok().map(|at| self.by_number[at])
+    }
+
+    /// The position of the field that can have been written so. If none, Protobuf counts it as unknown.
+    #[inline]
+    pub fn accepting(&self, number: u32, wire: Wire<'_>) -> Option<usize> {
+        self.slot(number).filter(|&slot| self.fields[slot].codes >> wire.code() & 1 == 1)
     }
 }
 
@@ -120,6 +125,8 @@ impl Field {
             (_, Kind::Scalar(_)) if !field.supports_presence() => Rule::Implicit,
             _ => Rule::Optional,
         };
+        let may_be_packed = matches!((&kind, rule), (Kind::Scalar(_), Rule::List { .. }));
+        let codes = 1 << kind.zero().code() | u8::from(may_be_packed) << Wire::Bytes(&[]).code();
         let mut label = Vec::new();
         json::write_string(field.name(), &mut label);
         label.push(b':');
@@ -131,18 +138,8 @@ impl Field {
             label,
             kind,
             rule,
+            codes,
             oneof: oneof.map(|oneof| oneof.name().into()),
-        }
-    }
-
-    /// Whether this field can have been written as `wire`. If not, Protobuf counts it as unknown.
-    #[inline]
-    pub fn accepts(&self, wire: Wire<'_>) -> bool {
-        match (&self.kind, wire) {
-            (Kind::Message(_), Wire::Bytes(_)) | (Kind::Group(_), Wire::Group(_)) => true,
-            (Kind::Scalar(_), Wire::Bytes(_)) if matches!(self.rule, Rule::List { .. }) => true,
-            (Kind::Scalar(scalar), _) => scalar.zero().code() == wire.code(),
-            _ => false,
         }
     }
 }
@@ -162,7 +159,7 @@ impl Kind {
                 return Self::Group(by_name[message.full_name()]);
             }
             Declared::Message(message) => return Self::Message(by_name[message.full_name()]),
-            Declared::Enum(names) => Scalar::Enum(names),
+            Declared::Enum(names) => Scalar::Enum(Names::new(&names)),
             Declared::Double => Scalar::Double,
             Declared::Float => Scalar::Float,
             Declared::Int32 => Scalar::Int32,

@@ -2,8 +2,7 @@
 
 use prost_reflect::prost::encoding::{decode_varint, encode_varint};
 
-use crate::codec::FieldError;
-use crate::codec::input::fault;
+use crate::codec::field_error::{FieldError, fault};
 
 pub const MAX_NUMBER: u32 = (1 << 29) - 1;
 

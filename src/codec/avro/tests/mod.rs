@@ -1,10 +1,9 @@
 //! Values whose bytes and JSON are known, errors, and hostile input.
 
 mod properties;
-mod queries;
 
 use super::Schema;
-use super::wire::write_long;
+use crate::record::put_varint;
 
 const CENTS: &str = r#"{"type":"bytes","logicalType":"decimal","precision":10,"scale":2}"#;
 const LIST: &str = r#"{"type":"record","name":"L","fields":[{"name":"next","type":["null","L"]}]}"#;
@@ -26,14 +25,14 @@ fn record(name: &str, fields: &[(&str, &str)]) -> String {
 
 fn decode(schema: &Schema, body: &[u8]) -> Result<String, String> {
     let mut out = Vec::new();
-    let done = schema.decode(body, &mut out);
+    let done = schema.decode(body, None, &mut out);
     assert!(done.is_ok() || out.is_empty());
     done.map(|()| String::from_utf8(out).unwrap())
 }
 
 fn long(value: i64) -> Vec<u8> {
     let mut out = Vec::new();
-    write_long(value, &mut out);
+    put_varint(&mut out, value);
     out
 }
 
@@ -103,7 +102,11 @@ fn a_branch_is_tagged_only_where_it_would_be_mistaken() {
     both_ways(r#"["int","long"]"#, b"\x00\x0a", "5");
     both_ways(r#"["int","long"]"#, &[&[2], &long(1 << 40)[..]].concat(), "1099511627776");
     both_ways(r#"["double","long"]"#, b"\x02\x0a", "5");
-    assert_eq!(schema(r#"["int","long"]"#).encode(r#"{"long":5}"#).unwrap(), b"\x02\x0a");
+    // fastavro writes these bytes for ("long", 5), ("int", 5), ("float", 1.5) and ("double", 1.5).
+    both_ways(r#"["int","long"]"#, b"\x02\x0a", r#"{"long":5}"#);
+    both_ways(r#"["long","int"]"#, b"\x02\x0a", r#"{"int":5}"#);
+    both_ways(r#"["float","double"]"#, b"\0\0\0\xc0\x3f", r#"{"float":1.5}"#);
+    both_ways(r#"["float","double"]"#, b"\x02\0\0\0\0\0\0\xf8\x3f", "1.5");
 
     let id = ("id", r#""int""#);
     let events =

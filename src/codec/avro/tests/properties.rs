@@ -14,7 +14,7 @@ use super::{decode, logical, record, schema};
 /// Texts that could be taken for a symbol, bytes, a time, a number or a tag.
 const WORDS: [&str; 10] = ["", "a", "b", "A", "AA==", "NaN", "1970-01-01", "map", "string", "Zoë \"\\\n"];
 
-/// A type of each family, since a union may hold only one. Only the first has plain numbers.
+/// A type of each family, since a union may hold only one.
 fn any_type(rng: &mut Rng, family: u8, depth: u8) -> String {
     let name = format!("N{}", rng.u64(..));
     let one_of = |rng: &mut Rng, base: &str, names: &[&str]| logical(base, rng.choice(names).unwrap());
@@ -46,11 +46,15 @@ fn any_type(rng: &mut Rng, family: u8, depth: u8) -> String {
         10 => format!(r#"{{"type":"map","values":{}}}"#, inner(rng)),
         11 | 12 => record(&name, &[("a", &*inner(rng)), ("b", &inner(rng))][..rng.usize(1..=2)]),
         _ => {
-            let mut families = vec![1, 2, 4, 8, 9, 10, 11, 12];
-            // A plain number may move to another numeric branch, so those stay apart.
-            families.extend(if rng.bool() { &[3, 5, 6, 7][..] } else { &[0] });
+            let mut families = vec![1, 2, 3, 4, 5, 8, 9, 10, 11, 12];
+            // Times are ints and longs, so a union cannot have both.
+            let has_numbers = rng.bool();
+            families.extend(if has_numbers { &[][..] } else { &[6, 7] });
             rng.shuffle(&mut families);
-            let branches: Vec<_> = families[..4].iter().map(|&it| any_type(rng, it, depth + 1)).collect();
+            let mut branches: Vec<_> = families[..4].iter().map(|&it| any_type(rng, it, depth + 1)).collect();
+            let numbers = ["int", "long", "float", "double"].map(|name| format!("\"{name}\""));
+            branches.extend(numbers.into_iter().filter(|_| has_numbers && rng.bool()));
+            rng.shuffle(&mut branches);
             format!("[{}]", branches.join(","))
         }
     }
@@ -205,7 +209,7 @@ fn chosen_fields_read_and_fail_as_they_do_in_the_whole() {
             let mut body = [&body[..], b"\x0e"].concat();
             for _ in 0..2 {
                 let mut out = Vec::new();
-                let chosen = whole.decode_fields(&body, Some(&["kept".into()]), &mut out);
+                let chosen = whole.decode(&body, Some(&["kept".into()]), &mut out);
                 let expected =
                     decode(&whole, &body).map(|it| format!("{{{}", &it[it.rfind("\"kept").unwrap()..]));
                 assert_eq!(chosen.map(|()| String::from_utf8(out).unwrap()), expected, "{text}");
