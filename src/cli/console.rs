@@ -16,6 +16,7 @@ pub const DIM: Style = Style::new().dimmed();
 /// Prints one line on stderr.
 pub fn notice(message: impl Display) {
     let line = format!("{}\n", text::escape(&message.to_string()));
+    super::bar::clear();
     // With stderr gone there is nobody left to tell.
     let _ = io::stderr().write_all(line.as_bytes());
 }

@@ -3,6 +3,7 @@
 //! Data goes to stdout, and everything else to stderr. A command returns its [`Exit`] or an error,
 //! and [`run`] turns that into the exit code.
 
+mod bar;
 mod brokers;
 mod cluster;
 mod confirm;
@@ -173,6 +174,7 @@ fn cancel_on_interrupt() -> Result<Cancel> {
             tokio::signal::ctrl_c().await?;
             interrupted.cancel();
             tokio::signal::ctrl_c().await?;
+            bar::clear();
             std::process::exit(Exit::Incomplete as i32) as io::Result<()>
         })
     });

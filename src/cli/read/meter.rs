@@ -2,43 +2,26 @@
 
 use std::io::{self, IsTerminal};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
+use crate::cli::bar::{self, FRAME, MOMENT};
 use crate::engine::{Cancel, Progress};
 use crate::text::counted;
-
-/// How long the screen must have been still before the bar appears.
-const MOMENT: Duration = Duration::from_millis(500);
-const FRAME: Duration = Duration::from_millis(100);
 
 pub struct Meter {
     /// Unless they go to a file, records may reach the bar's screen, if only through `jq`.
     shares_screen: bool,
-    screen: Mutex<Screen>,
-}
-
-struct Screen {
-    bar: Option<ProgressBar>,
     /// `None` while a line is unfinished, since the bar would overwrite it.
-    still_since: Option<Instant>,
-}
-
-impl Screen {
-    fn clear(&mut self) {
-        if let Some(bar) = self.bar.take() {
-            bar.finish_and_clear();
-        }
-    }
+    still_since: Mutex<Option<Instant>>,
 }
 
 impl Meter {
     pub fn new() -> Self {
         Self {
             shares_screen: !std::fs::metadata("/dev/stdout").is_ok_and(|stdout| stdout.is_file()),
-            screen: Mutex::new(Screen { bar: None, still_since: Some(Instant::now()) }),
+            still_since: Mutex::new(Some(Instant::now())),
         }
     }
 
@@ -54,7 +37,7 @@ impl Meter {
                 while done.sleep(FRAME) {
                     self.draw(progress());
                 }
-                self.screen.lock().clear();
+                bar::clear();
             });
             work()
         })
@@ -65,29 +48,22 @@ impl Meter {
         if output.is_empty() || !self.shares_screen {
             return print();
         }
-        let mut screen = self.screen.lock();
-        screen.clear();
+        let mut still_since = self.still_since.lock();
+        bar::clear();
         let result = print();
-        screen.still_since = output.ends_with(b"\n").then(Instant::now);
+        *still_since = output.ends_with(b"\n").then(Instant::now);
         result
     }
 
     fn draw(&self, progress: Progress) {
-        let mut screen = self.screen.lock();
-        if screen.still_since.is_none_or(|since| since.elapsed() < MOMENT) {
+        let still_since = self.still_since.lock();
+        if still_since.is_none_or(|since| since.elapsed() < MOMENT) {
             return;
         }
-        let bar = screen.bar.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template("{bar:24.cyan/dim} {percent:>3}%  {wide_msg}");
-            ProgressBar::new(1000).with_style(style.expect("the template is valid").progress_chars("━╸─"))
-        });
-        bar.set_position((progress.fraction() * 1000.0) as u64);
-        let [matches, scanned] = [(progress.matched, "match"), (progress.scanned, "record")]
-            .map(|(count, noun)| counted(count as i64, noun));
-        bar.set_message(if progress.matched == progress.scanned {
-            scanned
-        } else {
-            format!("{matches} in {scanned}")
+        bar::draw(progress.fraction(), || {
+            let [matches, scanned] = [(progress.matched, "match"), (progress.scanned, "record")]
+                .map(|(count, noun)| counted(count as i64, noun));
+            if progress.matched == progress.scanned { scanned } else { format!("{matches} in {scanned}") }
         });
     }
 }

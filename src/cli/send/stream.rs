@@ -1,9 +1,8 @@
 //! Sending many records to every topic: paced, with progress, and stopping at the first failure.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context as _, Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Args;
 use super::input::Lines;
@@ -12,15 +11,13 @@ use super::receipt;
 use super::schemas::Shaper;
 use super::target::Target;
 use crate::cli::console::{is_closed_pipe, notice};
-use crate::cli::{Context, Exit};
+use crate::cli::{Context, Exit, bar};
 use crate::engine::Pace;
 use crate::record::Outgoing;
-use crate::text::counted;
+use crate::text::{counted, grouped};
 
 /// How many records are queued between two looks at their outcomes.
 const STRIDE: u64 = 256;
-/// A quicker send shows no progress.
-const MOMENT: Duration = Duration::from_millis(500);
 
 /// A record has failed. Its ledger says why.
 #[derive(Debug, thiserror::Error)]
@@ -39,7 +36,6 @@ pub struct Stream<'a> {
     skipped: u64,
     total: Option<u64>,
     started: Instant,
-    bar: Option<ProgressBar>,
     /// Losing stdout must not stop the sending halfway, so its error waits for the end.
     printed: Result<()>,
 }
@@ -64,7 +60,6 @@ impl<'a> Stream<'a> {
             skipped: 0,
             total: total.map(|total| total.saturating_sub(args.skip.count())),
             started: Instant::now(),
-            bar: None,
             printed: Ok(()),
         })
     }
@@ -143,23 +138,18 @@ impl<'a> Stream<'a> {
         }
         if self.printed.is_ok() && !rows.is_empty() {
             rows.sort_by_key(|&(number, _)| number);
-            let print =
-                || receipt::print(&rows.into_iter().map(|(_, row)| row).collect::<Vec<_>>(), self.context);
-            self.printed = match &self.bar {
-                Some(bar) if self.context.console.is_terminal => bar.suspend(print),
-                _ => print(),
-            };
+            if self.context.console.is_terminal {
+                bar::clear();
+            }
+            self.printed =
+                receipt::print(&rows.into_iter().map(|(_, row)| row).collect::<Vec<_>>(), self.context);
         }
         // Input without a known end may be being typed, where a bar would be in the way.
-        if let Some(total) = self.total.filter(|_| self.started.elapsed() > MOMENT) {
-            let bar = self.bar.get_or_insert_with(|| {
-                let style = ProgressStyle::with_template(
-                    "{bar:24.cyan/dim} {percent:>3}%  {human_pos} of {human_len} sent",
-                );
-                ProgressBar::new(total)
-                    .with_style(style.expect("the template is valid").progress_chars("━╸─"))
+        if let Some(total) = self.total.filter(|_| self.started.elapsed() > bar::MOMENT) {
+            let sent = self.ledgers.iter().map(|ledger| ledger.written).min().unwrap_or(0);
+            bar::draw(sent as f64 / total.max(1) as f64, || {
+                format!("{} of {} sent", grouped(sent as i64), grouped(total as i64))
             });
-            bar.set_position(self.ledgers.iter().map(|ledger| ledger.written).min().unwrap_or(0));
         }
         !self.ledgers.iter().any(Ledger::has_failed)
     }
@@ -168,9 +158,7 @@ impl<'a> Stream<'a> {
     fn close(mut self, unit: &str, next: u64, ending: &Result<()>) -> Result<Exit> {
         self.ledgers.iter_mut().for_each(Ledger::finish);
         let is_whole = self.settle() && ending.is_ok();
-        if let Some(bar) = &self.bar {
-            bar.finish_and_clear();
-        }
+        bar::clear();
         if let Some(error) = ending.as_ref().err().filter(|error| !error.is::<Halted>()) {
             notice(format_args!("error: {error:#}"));
         }
