@@ -7,6 +7,7 @@ use super::schemas::Shaper;
 use super::stream::Stream;
 use super::target::Target;
 use crate::cli::{Context, Exit};
+use crate::codec::BYTE_ORDER_MARK;
 use crate::config::store::Store;
 use crate::config::templates::{TemplateText, Templates};
 use crate::engine::{RecordTemplate, Writer};
@@ -20,7 +21,10 @@ pub fn send(
     context: &Context,
     writer: &Writer,
 ) -> Result<Exit> {
-    let text = |bytes: &[u8]| String::from_utf8(bytes.into()).context("a template must be UTF-8 text");
+    let text = |bytes: &[u8]| {
+        let text = str::from_utf8(bytes).context("a template must be UTF-8 text");
+        text.map(|text| text.trim_start_matches(BYTE_ORDER_MARK).to_owned())
+    };
     let mut source = match &args.saved {
         Some(name) => saved(name)?,
         None => TemplateText {
