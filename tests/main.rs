@@ -10,6 +10,7 @@ mod docs;
 mod doctor;
 mod engine;
 mod faults;
+mod fuzz;
 mod lag;
 mod layers;
 mod properties;

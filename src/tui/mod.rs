@@ -36,8 +36,8 @@ mod topics;
 pub mod app;
 mod editor;
 mod event_loop;
-mod jobs;
-mod terminal;
+pub mod jobs;
+pub mod terminal;
 
 use std::time::Duration;
 

@@ -19,6 +19,7 @@ impl App {
             Event::Key(key) if key.kind != KeyEventKind::Release => {
                 self.key(keys::without_implied_shift(key));
             }
+            Event::Paste(_) | Event::Mouse(_) if self.is_too_small() => {}
             Event::Paste(text) => self.paste(&text),
             Event::Mouse(mouse) => self.mouse(mouse),
             Event::Resize(width, height) => self.area = Rect::new(0, 0, width, height),
@@ -27,7 +28,7 @@ impl App {
     }
 
     /// The contexts whose keys work now, the one that has first claim first.
-    pub(super) fn contexts(&self) -> Vec<Context> {
+    pub fn contexts(&self) -> Vec<Context> {
         let own = self.dialogs.last().map_or_else(|| self.pane_contexts(), |(dialog, _)| dialog.contexts());
         let is_offline = matches!(self.cluster.link, Link::Down(_)) && own.contains(&Context::Panes);
         let is_sending = self.composer.is_running() && self.dialogs.is_empty();
@@ -70,6 +71,11 @@ impl App {
     fn key(&mut self, key: KeyEvent) {
         (self.effects.notice, self.last_click) = (None, None);
         match keys::lookup(&self.contexts(), key) {
+            Some(binding) if matches!(binding.action, Action::Quit | Action::QuitNow) => {
+                self.act(binding.action)
+            }
+            // No question can be read, so none is answered.
+            _ if self.is_too_small() => {}
             Some(binding) => self.act(binding.action),
             None if self.dialogs.is_empty() && self.tab == Tab::Groups => self.groups.key(key),
             None if self.dialogs.is_empty() && (self.tab, self.focus) == (Tab::Topics, Pane::Compose) => {
