@@ -36,7 +36,8 @@ fn one_setting_changes_and_the_other_overrides_survive() {
     let (topic, ottla) =
         (kafka.topic_with(1, &[kept[0], kept[1], ("retention.ms", "604800000")]), kafka.ottla());
     let raised = run(&ottla, &format!("topic set {topic} retention.ms=30d segment.bytes=1GiB")).exits(0);
-    assert!(raised.text().contains("2592000000 (30d)"), "{}", raised.text());
+    let is_diff = |row: &&str| row.contains("604800000 (7d)") && row.contains("2592000000 (30d)");
+    assert!(raised.lines().iter().any(is_diff) && !raised.text().contains("jitter"), "{}", raised.text());
     let mut all = settings(&kept);
     all.extend(settings(&[("retention.ms", "2592000000"), ("segment.bytes", "1073741824")]));
     assert_eq!(kafka.overrides(&topic), all);

@@ -8,6 +8,7 @@ mod follow;
 mod harm;
 mod latest;
 mod layouts;
+mod odd_brokers;
 mod options;
 mod output;
 mod read;

@@ -105,3 +105,11 @@ fn a_record_that_is_sent_again_counts_as_a_retry() {
     mock.defer_writes(2);
     Ottla::at(&mock.brokers()).run(&["send", "t", "--template", "v"]).exits(0).says("2 retries");
 }
+
+#[test]
+fn a_templates_byte_order_mark_is_in_no_record() {
+    let (_cluster, ottla) = crate::terminal::notes(&[]);
+    std::fs::write(ottla.home().join("template"), "\u{feff}[{{seq}}]").unwrap();
+    ottla.run(&["send", "notes", "--template", "--file", "template", "--count", "2"]).exits(0);
+    assert_eq!(ottla.run(&["read", "notes", "--format", "%s"]).exits(0).text(), "[0][1]");
+}

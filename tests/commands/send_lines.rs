@@ -84,3 +84,22 @@ fn an_interrupt_sends_no_half_line_and_says_where_it_stopped() {
     sending.interrupt().exits(2).says("Sent 2 records").says("nothing from line 3 on");
     assert_eq!(values(&kafka, &topic), ["one", "two"]);
 }
+
+#[test]
+#[ignore = "needs Kafka"]
+fn an_empty_key_is_hashed_and_only_a_null_one_is_spread() {
+    let kafka = Kafka::shared();
+    let (topic, ottla) = (kafka.topic(12), kafka.ottla());
+    ottla.run_with_input(&["send", &topic, "--input", "lines", "-K", ":"], ":v\n".repeat(20)).exits(0);
+    // Records without a key stick to one partition for a moment, so each has a run of its own.
+    for _ in 0..20 {
+        ottla.run(&["send", &topic, "v"]).exits(0);
+    }
+    let partitions = |key: Option<Vec<u8>>| {
+        let own = kafka.consume(&topic).into_iter().filter(|message| message.key == key);
+        own.map(|message| message.partition.unwrap()).collect::<Vec<_>>()
+    };
+    let (empty, null) = (partitions(Some(Vec::new())), partitions(None));
+    assert_eq!(empty, [kafka.produce(&topic, [Message::new("v").key("")])[0].0; 20]);
+    assert!(null.len() == 20 && null[0] != null[19], "{null:?}");
+}

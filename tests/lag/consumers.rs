@@ -125,3 +125,19 @@ fn a_commit_between_the_samples_never_looks_ahead_of_the_log() {
     });
     wait_until("the last commit", || sample().partitions[0].committed == Some(150));
 }
+
+#[test]
+#[ignore = "needs Kafka"]
+fn no_lag_and_no_commit_look_different_in_the_table() {
+    let kafka = Kafka::shared();
+    let (topic, done, silent) = (kafka.topic(1), unique("done"), unique("silent"));
+    fill(&kafka, &topic, 0, 29);
+    kafka.commit(&done, &topic, &[(0, 29)]);
+    let _consumer = Consumer::start(&kafka, &topic, &silent, 0, "classic");
+    let mut sample = watcher(&kafka, &silent);
+    wait_until("the assignment", || !sample().partitions.is_empty());
+    let table = kafka.ottla().run(&["lag", &done, &silent]).exits(0);
+    let row = |group: &str| table.lines().into_iter().find(|row| row.starts_with(group)).unwrap();
+    assert!(row(&done).contains("caught up") && row(&done).contains(" 0"), "{}", table.text());
+    assert!(row(&silent).contains("no commit") && !row(&silent).contains(" 0"), "{}", table.text());
+}

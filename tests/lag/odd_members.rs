@@ -1,29 +1,16 @@
 //! Members that are no ordinary consumers, played by hand over Kafka's wire protocol.
 
-use std::io::{Read, Write};
 use std::net::TcpStream;
 
 use serde_json::json;
 
 use super::{fields, fill, lag_of};
+use crate::support::wire::{exchange, int, string};
 use crate::support::{Kafka, unique};
-
-fn string(text: &[u8]) -> Vec<u8> {
-    [&(text.len() as i16).to_be_bytes(), text].concat()
-}
-
-fn int(number: i32) -> Vec<u8> {
-    number.to_be_bytes().into()
-}
 
 /// Makes a call that must succeed, and returns what follows the error code in its answer.
 fn call(broker: &mut TcpStream, api: u8, version: u8, fields: &[Vec<u8>]) -> Vec<u8> {
-    let request = [vec![0, api, 0, version], int(1), string(b"odd"), fields.concat()].concat();
-    broker.write_all(&[int(request.len() as i32), request].concat()).unwrap();
-    let mut length = [0; 4];
-    broker.read_exact(&mut length).unwrap();
-    let mut answer = vec![0; u32::from_be_bytes(length) as usize];
-    broker.read_exact(&mut answer).unwrap();
+    let mut answer = exchange(broker, api, version, fields);
     assert_eq!(answer[8..10], [0, 0], "the error code");
     answer.split_off(10)
 }

@@ -137,6 +137,7 @@ fn a_bad_protobuf_index_gives_the_fields_by_number() {
         let why =
             decode(&decoder, &Message::new([b"\0\0\0\0\x0e", indexes, b"\x08\x07"].concat())).unwrap_err();
         assert!(why.starts_with("not protobuf of schema 14: ") && why.ends_with(r#"{"1":7}"#), "{why}");
+        assert!(decode(&decoder, &vector("proto_first_message").0).is_ok(), "the next record is not spoilt");
     }
 }
 

@@ -3,6 +3,7 @@
 //! `tests/vectors` holds records that Confluent's own serializers wrote, with their registry.
 
 mod commands;
+mod composing;
 mod decoding;
 mod real;
 mod server;

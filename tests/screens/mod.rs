@@ -1,5 +1,6 @@
 //! The explorer's screens: the real app, with keys as strings and a cluster in memory.
 
+mod bounds;
 mod browsing;
 mod cluster;
 mod clusters;

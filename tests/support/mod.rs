@@ -7,6 +7,7 @@ mod message;
 mod ottla;
 mod secure;
 mod tls;
+pub mod wire;
 
 use std::process::Command;
 use std::time::{Duration, Instant};

@@ -3,9 +3,12 @@
 #![cfg(unix)]
 
 mod clusters;
+mod endings;
 mod groups;
+mod harm;
 mod leads;
 pub mod pty;
+mod records;
 mod schemas;
 mod sending;
 mod topics;
@@ -20,7 +23,7 @@ use self::pty::Pty;
 use crate::support::{Kafka, Message, Ottla, wait_until};
 
 /// A cluster whose topic `notes` holds these values.
-fn notes(values: &[&[u8]]) -> (MockCluster, Ottla) {
+pub fn notes(values: &[&[u8]]) -> (MockCluster, Ottla) {
     let cluster = MockCluster::start(1).unwrap();
     cluster.create_topic("notes", 1).unwrap();
     let ottla = Ottla::at(&cluster.brokers());

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::thread;
 
 use parking_lot::Mutex;
-use portable_pty::{Child, MasterPty, PtySize, native_pty_system};
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
 use crate::support::{Ottla, stdout_of, wait_for, wait_until};
 
@@ -36,7 +36,10 @@ pub struct Pty {
 
 impl Pty {
     pub fn spawn(ottla: &Ottla, arguments: &[&str]) -> Self {
-        let mut command = ottla.pty_command(arguments);
+        Self::run(ottla.pty_command(arguments))
+    }
+
+    pub fn run(mut command: CommandBuilder) -> Self {
         command.env("OTTLA_THEME", "dark");
         // As under nohup, closing the terminal then sends no signal.
         command.set_controlling_tty(false);
@@ -68,6 +71,11 @@ impl Pty {
         self
     }
 
+    pub fn resize(&mut self, cols: u16, rows: u16) -> &mut Self {
+        self.master.as_ref().unwrap().0.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        self.signal("WINCH")
+    }
+
     pub fn screen(&self) -> String {
         self.emulator.lock().screen().contents()
     }
@@ -97,8 +105,17 @@ impl Pty {
 
     #[track_caller]
     pub fn exits(&mut self) -> &mut Self {
-        assert_eq!(wait_for("the exit", || self.child.try_wait().unwrap()).exit_code(), 0);
+        self.exits_with(0)
+    }
+
+    #[track_caller]
+    pub fn exits_with(&mut self, code: u32) -> &mut Self {
+        assert_eq!(wait_for("the exit", || self.child.try_wait().unwrap()).exit_code(), code);
         self
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_none()
     }
 
     #[track_caller]
@@ -118,7 +135,7 @@ impl Drop for Pty {
         if thread::panicking() {
             println!("{}", self.screen());
         }
-        if let Ok(None) = self.child.try_wait() {
+        if self.is_running() {
             let _ = self.child.kill();
         }
     }

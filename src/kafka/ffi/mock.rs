@@ -86,6 +86,17 @@ impl MockCluster {
         self.refuse(PRODUCE, rd::rd_kafka_resp_err_t::RD_KAFKA_RESP_ERR_NOT_ENOUGH_REPLICAS, count);
     }
 
+    /// Stops offering a kind of request, as a proxy or a partial reimplementation of Kafka might.
+    pub fn withdraw(&self, request: i16) -> Result<(), Failure> {
+        // SAFETY: the cluster is live.
+        prodding(&self.brokers, || unsafe {
+            check_code(
+                rd::rd_kafka_mock_set_apiversion(self.cluster.get(), request, -1, -1),
+                std::ptr::null(),
+            )
+        })
+    }
+
     fn refuse(&self, request: i16, error: rd::rd_kafka_resp_err_t, count: usize) {
         let errors = vec![error; count];
         // SAFETY: the cluster is live, and copies the errors.
