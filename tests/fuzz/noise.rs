@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use ottla::tui::keys::{self, Action, Binding, SECTIONS};
 
-use super::player::Player;
+use super::player::{Player, USUAL_SIZE};
 use super::script::{POINTINGS, Step};
 
 /// For pastes and for records. The first is also in a group's name.
@@ -62,6 +62,10 @@ pub fn wander(player: &mut Player, route: Vec<Step>, random: &mut Rng) {
                 player.play(any(player, random));
             }
         }
+        if player.is_cramped() {
+            player.play(step.clone());
+            player.play(USUAL_SIZE);
+        }
         player.play(step);
     }
     for _ in 0..120 {
@@ -81,9 +85,8 @@ fn harmless(player: &Player, due: &Step, random: &mut Rng) -> Step {
 }
 
 fn any(player: &Player, random: &mut Rng) -> Step {
-    let area = player.app.area();
     match random.u8(..100) {
-        0..30 if area.width < 40 || area.height < 12 => Step::Resize(random.u16(40..150), random.u16(12..45)),
+        0..30 if player.is_cramped() => Step::Resize(random.u16(40..150), random.u16(12..45)),
         0..46 => Step::Press(bound(keys::bindings(&player.app.contexts()).collect(), random)),
         46..58 => Step::Press(key(random)),
         58..60 => Step::Repeat(key(random)),

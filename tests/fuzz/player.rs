@@ -25,8 +25,8 @@ use crate::support::PATIENCE;
 
 pub const USUAL_SIZE: Step = Step::Resize(100, 30);
 
-/// How long to wait for a screen that noise may have put out of reach.
-const A_WHILE: Duration = Duration::from_millis(400);
+/// How long to wait for a screen that noise may have put out of reach, until one has failed to come.
+const A_WHILE: Duration = Duration::from_millis(1500);
 const A_MOMENT: Duration = Duration::from_millis(5);
 
 #[derive(Debug, Default)]
@@ -52,6 +52,7 @@ pub struct Player {
     connection: Connection,
     jobs: Jobs,
     runtime: Runtime,
+    is_astray: bool,
     /// During a stall, the jobs and writes that have yet to start.
     stalled: Option<Vec<Request>>,
 }
@@ -68,6 +69,7 @@ impl Player {
             jobs: Jobs::new(Engine::new(connection.clone()).unwrap(), None),
             connection,
             runtime: tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap(),
+            is_astray: false,
             stalled: None,
         };
         player.play(USUAL_SIZE);
@@ -93,9 +95,15 @@ impl Player {
                 let down = Link::Down(Failure::new(FailureKind::Unreachable, TEXTS[0]));
                 self.update(Message::Reply(Reply::Link(if is_up { Link::Up } else { down })));
             }
-            Step::Await(text) => _ = self.wait_for(&text, A_WHILE),
+            Step::Await(text) => {
+                self.is_astray = !self.wait_for(&text, if self.is_astray { A_MOMENT * 10 } else { A_WHILE });
+            }
             _ => self.hear(),
         }
+    }
+
+    pub fn is_cramped(&self) -> bool {
+        self.app.area().width < 40 || self.app.area().height < 12
     }
 
     #[track_caller]
