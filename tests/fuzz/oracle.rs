@@ -62,8 +62,19 @@ impl Moment<'_> {
         self.frame.contains(text)
     }
 
+    fn clicks_row_of(&self, text: &str) -> bool {
+        matches!(self.event, Some(Event::Mouse(mouse))
+            if mouse.kind == MouseEventKind::Down(MouseButton::Left)
+                && self.frame.lines().nth(mouse.row.into()).is_some_and(|row| row.contains(text)))
+    }
+
+    fn is_enter(&self) -> bool {
+        self.is_key(KeyCode::Enter, KeyModifiers::NONE)
+    }
+
+    /// Accepts a prompt or a picker, by its key or by the footer's hint.
     fn enters(&self, text: &str) -> bool {
-        self.shows(text) && self.is_key(KeyCode::Enter, KeyModifiers::NONE)
+        self.shows(text) && (self.is_enter() || self.clicks_row_of("Enter accept"))
     }
 
     fn agrees_to(&self, question: &str) -> bool {
@@ -73,20 +84,14 @@ impl Moment<'_> {
     fn names(&self, topic: &str) -> bool {
         // A long name scrolls in its field.
         let end = &topic[topic.len().saturating_sub(20)..];
-        self.enters("Enter accept") && self.frame.lines().any(|row| row.contains('›') && row.contains(end))
+        self.is_enter() && self.frame.lines().any(|row| row.contains('›') && row.contains(end))
     }
 
     /// By the form's key, or by its command in the palette.
     fn sends(&self) -> bool {
-        let clicked = match self.event {
-            Some(Event::Mouse(mouse)) if mouse.kind == MouseEventKind::Down(MouseButton::Left) => {
-                self.frame.lines().nth(mouse.row.into())
-            }
-            _ => None,
-        };
         self.shows("Send to") && self.is_key(KeyCode::Char('s'), KeyModifiers::CONTROL)
             || self.enters("▸ Send the record")
-            || clicked.is_some_and(|row| row.contains(" Send the record"))
+            || self.clicks_row_of(" Send the record")
     }
 }
 

@@ -7,7 +7,7 @@ use super::{App, Pane};
 use crate::engine::Link;
 use crate::text;
 use crate::tui::dialogs::Dialog;
-use crate::tui::keys::{self, Context, Tab};
+use crate::tui::keys::{self, Action, Context, Tab};
 use crate::tui::widgets::Field;
 
 /// A text field lays all its text out again at every key.
@@ -19,7 +19,7 @@ impl App {
             Event::Key(key) if key.kind != KeyEventKind::Release => {
                 self.key(keys::without_implied_shift(key));
             }
-            Event::Paste(_) | Event::Mouse(_) if self.is_too_small() => {}
+            Event::Paste(_) if self.is_too_small() => {}
             Event::Paste(text) => self.paste(&text),
             Event::Mouse(mouse) => self.mouse(mouse),
             Event::Resize(width, height) => self.area = Rect::new(0, 0, width, height),
