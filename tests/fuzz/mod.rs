@@ -35,7 +35,7 @@ fn on_the_demo() {
     if env::var_os(SANDBOX).is_none() {
         return sandboxed("fuzz::on_the_demo", "");
     }
-    let Some(reach) = run(&Ground::Demo(Demo::start().unwrap())) else { return };
+    let Some(reach) = run(&Ground::Demo(Demo::start().unwrap().into())) else { return };
     let all = SECTIONS.iter().map(|section| format!("{:?}", section.context));
     assert_eq!(reach.contexts, all.collect(), "each part of the key table needs a route");
     assert_eq!(reach.writes, oracle::WRITES.into_iter().filter(|kind| !kind.contains("topic")).collect());
@@ -67,7 +67,7 @@ fn sandboxed(test: &str, brokers: &str) {
 }
 
 enum Ground {
-    Demo(Demo),
+    Demo(Box<Demo>),
     Kafka(Kafka),
 }
 

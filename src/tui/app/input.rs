@@ -72,7 +72,7 @@ impl App {
         (self.effects.notice, self.last_click) = (None, None);
         match keys::lookup(&self.contexts(), key) {
             Some(binding) if matches!(binding.action, Action::Quit | Action::QuitNow) => {
-                self.act(binding.action)
+                self.act(binding.action);
             }
             // No question can be read, so none is answered.
             _ if self.is_too_small() => {}
