@@ -69,6 +69,11 @@ impl Clock {
         self.format(ms, "%Y-%m-%dT%H:%M:%S%.3f%:z")
     }
 
+    /// With its date, unless that is today's.
+    pub fn recent(&self, ms: i64) -> String {
+        if self.is_today(ms) { self.time_of_day(ms) } else { self.date_time(ms) }
+    }
+
     /// The zone as it stands now: `UTC`, `CET +01:00`, or `UTC-03:00` where it has no short name.
     pub fn zone_label(&self) -> String {
         match (self.format(self.now, "%Z"), self.format(self.now, "%:z")) {

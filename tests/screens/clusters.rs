@@ -134,3 +134,11 @@ fn a_switch_leaves_nothing_of_the_cluster_before() {
     driver.keys("j").shows("On kafka:9092: a record was not sent").keys("<esc>q");
     assert!(driver.app.has_quit());
 }
+
+#[test]
+fn the_mouse_fills_the_form_and_cannot_lose_it() {
+    let mut driver = first_run();
+    driver.click("Brokers").keys("kafka").click("ottla").shows("▸Brokers        kafka");
+    driver.click("‹ no ›").shows("▸Read-only").click("no ›").shows("yes, refuse");
+    driver.click("Security").click("‹ none").shows("password, unencrypted");
+}

@@ -62,6 +62,24 @@ fn focus_hits_and_json_have_their_styles() {
 }
 
 #[test]
+fn the_names_in_a_row_recede_even_where_they_are_cut() {
+    let mut driver = Driver::shop(&["orders"]);
+    let muted = driver.theme.muted.fg.unwrap();
+    assert_eq!(
+        ["\"orderId", "ORD-1031", "\"id"].map(|text| driver.cell(text).fg),
+        [muted, Color::Reset, muted]
+    );
+    assert_eq!(driver.resize(78, 24).cell("\"id").fg, muted);
+}
+
+#[test]
+fn a_dialog_leaves_the_search_bar_whole() {
+    let mut driver = Driver::shop(&["orders"]);
+    driver.keys("/abc<ctrl-s>").shows(&format!("╰{}╯", "─".repeat(78)));
+    assert!(driver.find("Save the query as").1 > driver.find("╰──").1);
+}
+
+#[test]
 fn without_colour_the_selection_still_shows() {
     for (_, keys) in SCREENS {
         let mut driver = Driver::shop(&["orders"]);

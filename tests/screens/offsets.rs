@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use crossterm::event::Event;
+use crossterm::event::{MouseButton, MouseEventKind};
 use ottla::config::Connection;
 use ottla::config::store::Store;
 use ottla::engine::lag::{Board, Sampler, Times};
@@ -185,4 +186,15 @@ fn read_only_says_so_before_asking_anything() {
     for key in ["r", "D", "u"] {
         driver.keys("2").keys(key).shows("read-only, so no group can be changed");
     }
+}
+
+#[test]
+fn the_mouse_leads_from_a_group_to_a_review_and_cannot_confirm_it() {
+    let mut incident = Incident::new();
+    let (column, row) = incident.driver.click("orders-2").find("▸✓ orders-2");
+    let (click, above) = (MouseEventKind::Down(MouseButton::Left), (column, row - 1));
+    incident.driver.mouse(click, above).mouse(click, above).shows("partition 1").click("skip past");
+    incident.plan(false).click("y yes").shows("press y").click("ottla").shows("Apply?");
+    incident.driver.click("n no").lacks("Apply?");
+    assert!(incident.writes().is_empty());
 }

@@ -197,3 +197,16 @@ fn the_cluster_tab_follows_its_broker_and_goes_stale() {
     survives_every_size(&mut driver);
     assert_eq!(*last_job(driver.keys("<tab><enter>")), TopicJob::WatchTopic("orders".into()));
 }
+
+#[test]
+fn the_mouse_chooses_and_opens_a_setting_and_a_partition() {
+    let mut driver = on_topic_page();
+    driver.click("segment.bytes").shows("▸segment.bytes").click("segment.bytes").shows("Source:");
+    driver
+        .click("Enter close")
+        .lacks("Source:")
+        .click("! 1,2")
+        .shows("▸1 ")
+        .click("! 1,2")
+        .shows("partition 1");
+}

@@ -229,3 +229,13 @@ fn the_form_chooses_among_a_protobuf_schemas_messages() {
     tell(&mut driver, found(MessageChoice::Named("shop.Refund".into()))).shows("\"cents\"").keys("<ctrl-s>");
     assert!(driver.sent()[0].value.as_ref().unwrap().starts_with(b"\0\0\0\0\x07\x02\x02"));
 }
+
+#[test]
+fn a_click_chooses_a_subject() {
+    let mut driver = showing(RECORD);
+    tell(driver.keys("4"), SchemaNews::Subjects(Ok(["audit", "orders-key"].map(Into::into).into())));
+    driver.click("orders-key").shows("▸orders-key");
+    assert!(
+        matches!(last_job(&driver), SchemaJob::Show(Wanted::Version(name, None)) if &**name == "orders-key")
+    );
+}

@@ -50,8 +50,7 @@ impl App {
                 Tab::Schemas => self.schemas.draw(&mut screen.part(layout.body, has_focus)),
                 Tab::Groups => self.groups.draw(&mut screen.part(layout.body, has_focus)),
             }
-            let (zone, place) = self.zone_place(layout.body);
-            screen.buffer.set_string(place.x, place.y, zone, Style::reset().patch(theme.muted));
+            self.draw_zone(screen, layout.body);
         }
         if !has_focus {
             // What lies under a dialog recedes.
@@ -60,6 +59,10 @@ impl App {
         self.draw_footer(&mut screen.part(layout.footer, false));
         for (index, (dialog, _)) in self.dialogs.iter().enumerate() {
             dialog.draw(&mut screen.part(self.area, index + 1 == self.dialogs.len()));
+        }
+        // It has times of its own, and covers the screen.
+        if matches!(self.dialogs.last(), Some((Dialog::Diff(_), _))) {
+            self.draw_zone(screen, layout.body);
         }
         // Dim text in a reversed row would be a patch of another background, or hardly legible.
         for cell in screen.buffer.content.iter_mut().filter(|cell| cell.modifier.contains(Modifier::REVERSED))
@@ -210,6 +213,11 @@ impl App {
         let left = left.take_while(|(_, place)| place.right() <= end);
         let places = left.chain(keys::in_a_row(always, Position::new(end, footer.y)));
         places.collect()
+    }
+
+    fn draw_zone(&self, screen: &mut Canvas, body: Rect) {
+        let (zone, place) = self.zone_place(body);
+        screen.buffer.set_string(place.x, place.y, zone, Style::reset().patch(screen.theme.muted));
     }
 
     /// The time zone's name and its place, on the lowest border of every screen.

@@ -1,4 +1,4 @@
-//! Clicks and the wheel. No click answers a question or sends a record, since the second half of a
+//! Clicks and the wheel. The hints for yes and for sending take no click, since the second half of a
 //! double click lands on whatever the first has opened.
 
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};

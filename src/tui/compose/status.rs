@@ -113,7 +113,7 @@ impl Composer {
 
 fn receipt_line(receipt: &Receipt, clock: &Clock) -> String {
     let size = |size: Option<usize>| size.map_or("null".into(), |size| text::size(size as u64));
-    let time = receipt.timestamp.map(|ms| format!(" · {}", clock.time_of_day(ms))).unwrap_or_default();
+    let time = receipt.timestamp.map(|ms| format!(" · {}", clock.recent(ms))).unwrap_or_default();
     format!(
         "✓ {} · key {} · value {}{time} · {} ms",
         place_of(receipt),

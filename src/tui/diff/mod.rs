@@ -30,8 +30,7 @@ pub struct Diff {
 }
 
 fn heading(record: &Record, clock: &Clock) -> Cell {
-    let time = |ms| if clock.is_today(ms) { clock.time_of_day(ms) } else { clock.date_time(ms) };
-    let text = record.timestamp.map(time).unwrap_or_default();
+    let text = record.timestamp.map(|ms| clock.recent(ms)).unwrap_or_default();
     Cell { mark: Mark::Heading, label: lines::clip(&record.position().to_string()), text }
 }
 

@@ -166,10 +166,13 @@ impl Stream {
 
 /// The bytes of each string, number and literal in a line of JSON that may be cut short.
 fn values(line: &str) -> impl Iterator<Item = Range<usize>> {
-    let is_value = |token| matches!(token, Token::String | Token::Number | Token::Literal);
-    json::tokens(line).filter(move |(token, _)| is_value(*token)).map(|(_, text)| {
+    json::tokens(line).filter_map(move |(token, text)| {
         let start = text.as_ptr().addr() - line.as_ptr().addr();
-        start..start + text.len()
+        let end = start + text.len();
+        // A name that is cut off from its colon would pass for a string.
+        let is_cut = end + '…'.len_utf8() >= line.len() && !line[..start].trim_end().ends_with(':');
+        let is_value = matches!(token, Token::String | Token::Number | Token::Literal);
+        (is_value && !is_cut).then_some(start..end)
     })
 }
 
