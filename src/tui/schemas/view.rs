@@ -54,7 +54,7 @@ impl SchemasTab {
             None => canvas.message("Loading subjects…", theme.muted, ""),
             Some(Err(problem)) => draw_failure(canvas, "✗ Cannot list subjects", problem),
             Some(Ok(all)) if all.is_empty() => {
-                canvas.offer("No subjects yet", theme.muted, "", &[(Action::Reload, "asks again")])
+                canvas.offer("No subjects yet", theme.muted, "", &[(Action::Reload, "asks again")]);
             }
             Some(Ok(_)) if self.shown.is_empty() => canvas.message("Nothing matches", theme.muted, ""),
             Some(Ok(_)) => {}

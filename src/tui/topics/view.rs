@@ -44,7 +44,7 @@ impl TopicList {
             (None, None) => canvas.message("Loading…", theme.muted, ""),
             (None, Some(_)) => canvas.message("✗ Not listed", theme.bad, ""),
             _ if !self.filter.is_empty() => {
-                canvas.offer("No topic matches", theme.text, "", &[(Action::Back, "shows all")])
+                canvas.offer("No topic matches", theme.text, "", &[(Action::Back, "shows all")]);
             }
             _ => canvas.message("No topics", theme.text, ""),
         }
