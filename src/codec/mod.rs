@@ -1,6 +1,6 @@
 //! From a record's bytes to something that can be read: JSON, text or plain bytes.
 
-pub(crate) mod avro;
+pub mod avro;
 mod decimal;
 mod decoder;
 mod display;

@@ -18,7 +18,7 @@ fn the_schema_picks_a_unions_branch_and_what_is_shown_can_be_sent() {
         let schema = Schema::parse(&record("Outer", "inner", &inner), &[]).unwrap();
         for (body, json) in [(&[2, 2][..], r#"{"inner":{"n":1}}"#), (&[0], r#"{"inner":{"n":null}}"#)] {
             let mut shown = Vec::new();
-            schema.decode(body, &mut shown).unwrap();
+            schema.decode(body, None, &mut shown).unwrap();
             assert_eq!((&*shown, &*schema.encode(json).unwrap()), (json.as_bytes(), body));
         }
     }

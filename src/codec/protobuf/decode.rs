@@ -73,7 +73,7 @@ impl<'a> Decoder<'a> {
                     check::is_sound(self.types, &shape.fields[slot].kind, wire, self.depth).then_some(())?;
                 }
                 slot => {
-                    self.entries.push(Entry { slot: slot.map_or(UNKNOWN, |slot| slot as u32), number, wire })
+                    self.entries.push(Entry { slot: slot.map_or(UNKNOWN, |slot| slot as u32), number, wire });
                 }
             }
         }
