@@ -177,9 +177,9 @@ impl Admin {
         Ok(Some((brokers, topics)))
     }
 
-    /// Whether the broker offers the call with this API key. The client must log its features.
-    pub(super) fn offers(&self, key: i16) -> Result<bool, Failure> {
-        self.wait(&Cancel::default(), |wait| self.listener().offers(key, wait))
+    /// Whether the broker offers this version of the call with this API key. The client must log its features.
+    pub(super) fn offers(&self, key: i16, version: i16) -> Result<bool, Failure> {
+        self.wait(&Cancel::default(), |wait| self.listener().offers(key, version, wait))
     }
 
     /// It is known at once after any call for metadata.

@@ -22,8 +22,11 @@ use crate::config::Connection;
 use crate::time;
 
 const POLL: Duration = Duration::from_millis(500);
+/// The API key of the `consumer` group protocol's one call.
+const GROUP_HEARTBEAT: i16 = 68;
 
-/// The source of one cluster's clients. Making one does not wait for the network.
+/// The source of one cluster's clients. Making one does not wait for the network, unless it
+/// must first ask what the broker offers.
 pub struct Cluster {
     connection: Connection,
     health: Arc<Health>,
@@ -65,14 +68,27 @@ impl Cluster {
 
     /// Asks a broker whether it has a call that librdkafka cannot safely try.
     pub fn offers(&self, removal: Removal) -> Result<bool, Failure> {
+        self.lists(removal as i16, 0)
+    }
+
+    fn lists(&self, key: i16, version: i16) -> Result<bool, Failure> {
         let mut config = settings::reader(&self.connection, Fetch::Small, Isolation::Uncommitted);
         config.set("debug", "feature").set_log_level(RDKafkaLogLevel::Debug);
-        Admin::new(self.consumer_of(config)?, self.connection.timeout).offers(removal as i16)
+        Admin::new(self.consumer_of(config)?, self.connection.timeout).offers(key, version)
     }
 
     /// It is a consumer without a group, since rdkafka's admin client never learns why a connection failed.
     pub fn admin(&self) -> Result<Admin, Failure> {
         Ok(Admin::new(self.consumer(Fetch::Small, Isolation::Uncommitted)?, self.connection.timeout))
+    }
+
+    /// The only kind of client that may ask for commits: without a group of its own, librdkafka 2.16
+    /// crashes when a coordinator has moved. It finds the coordinator of `group`, which is being
+    /// asked about anyway, and never joins or commits.
+    pub fn group_admin(&self, group: &str) -> Result<Admin, Failure> {
+        let mut config = settings::reader(&self.connection, Fetch::Small, Isolation::Uncommitted);
+        config.set("group.id", if group.is_empty() || group.contains('\0') { "ottla" } else { group });
+        Ok(Admin::new(self.consumer_of(config)?, self.connection.timeout))
     }
 
     pub fn reader(&self, fetch: Fetch, isolation: Isolation) -> Result<Reader, Failure> {
@@ -99,6 +115,11 @@ impl Cluster {
     /// It has not joined yet. If `is_strict`, a commit outside the log is an error.
     pub fn group_member(&self, group: &str, is_strict: bool) -> Result<GroupMember, Failure> {
         let config = self.seeded(settings::member(&self.connection, group, is_strict));
+        // Without this version of the heartbeat, librdkafka would try to join for ever, and say nothing.
+        if config.get("group.protocol") == Some("consumer") && !self.lists(GROUP_HEARTBEAT, 1)? {
+            let message = "group.protocol=consumer needs Kafka 4.0 or later; add -X group.protocol=classic";
+            return Err(Failure::new(FailureKind::Unsupported, message));
+        }
         GroupMember::new(&config, self.listener(), self.tokens.clone())
     }
 

@@ -3,7 +3,7 @@
 //! A call to a cluster that is down waits out its time and returns something generic. The cause
 //! arrives apart from it, as an event on the client, so it is kept here for the call to use.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -136,8 +136,8 @@ impl Health {
 pub(super) struct Listener {
     pub health: Arc<Health>,
     outages: AtomicU64,
-    /// The API keys that a broker has listed, and whether the list has ended.
-    calls: Mutex<(BTreeSet<i16>, bool)>,
+    /// The newest version of each API key that a broker has listed, and whether the list has ended.
+    calls: Mutex<(BTreeMap<i16, i16>, bool)>,
     listed: Condvar,
 }
 
@@ -147,18 +147,19 @@ impl Listener {
     }
 
     /// Whether a broker offers a call, if it has told within `wait`.
-    pub fn offers(&self, key: i16, wait: Duration) -> Option<bool> {
+    pub fn offers(&self, key: i16, version: i16, wait: Duration) -> Option<bool> {
         let mut calls = self.calls.lock();
         self.listed.wait_while_for(&mut calls, |(_, is_whole)| !*is_whole, wait);
-        calls.1.then(|| calls.0.contains(&key))
+        calls.1.then(|| calls.0.get(&key).is_some_and(|newest| *newest >= version))
     }
 
     /// librdkafka tells a broker's calls only in its log, as `ApiKey Fetch (1) Versions 4..18`, and
     /// then goes on to the features that they add up to.
     fn note_call(&self, line: &str) {
         let (keys, is_whole) = &mut *self.calls.lock();
-        let key = line.split_once(") Versions ").and_then(|(start, _)| start.rsplit_once('('));
-        keys.extend(key.and_then(|(_, key)| key.parse::<i16>().ok()));
+        let number_after = |text: &str, mark: char| text.rsplit(mark).next()?.parse::<i16>().ok();
+        let call = line.split_once(") Versions ");
+        keys.extend(call.and_then(|(key, versions)| number_after(key, '(').zip(number_after(versions, '.'))));
         *is_whole |= line.contains(" Feature ");
         self.listed.notify_all();
     }

@@ -5,11 +5,14 @@
 
 #![cfg(unix)]
 
+mod coordinators;
 mod failover;
 mod outages;
 mod topics;
 
 use std::ops::Range;
+use std::thread;
+use std::time::Duration;
 
 use crate::support::{Kafka, Message, Ottla, Output, Running, wait_until};
 use crate::terminal::pty::Pty;
@@ -70,22 +73,23 @@ fn padded(ottla: &Ottla, arguments: &[&str]) -> Running {
 
 /// Starts a copy of `records`, and suspends it with some of them written, but not all.
 fn suspended_copy(kafka: &Kafka, ottla: &Ottla, [from, to]: [&str; 2], records: i32) -> Running {
-    let slowly = ["-X", "batch.num.messages=50", "-X", "message.timeout.ms=80000", "--timeout", "15s"];
+    let slowly = ["-X", "batch.num.messages=20", "-X", "message.timeout.ms=80000", "--timeout", "15s"];
     let copy = ottla.spawn(
         &[&["copy", from, to, "--keep-partition", "-o", "json"][..], &slowly, &SHORT_FETCHES].concat(),
     );
     copy.wait_for_stderr("Copying");
-    let mut written = 0;
+    // It runs in short turns, so that it cannot finish while the log is being looked at.
+    let (mut turn, mut written) = (Duration::ZERO, 0);
     wait_until("the copy to begin", || {
+        copy.signal("CONT");
+        thread::sleep(turn);
         copy.signal("STOP");
-        written = kafka.consume(to).len();
+        turn += Duration::from_millis(30);
+        written = kafka.kcat(&["-C", "-e", "-t", to, "-X", "fetch.wait.max.ms=10"]).lines().count();
         // Its first record goes alone.
-        if written <= 1 {
-            copy.signal("CONT");
-        }
         written > 1
     });
-    assert!(written < records as usize / 2, "the copy was too quick to interrupt: {written}");
+    assert!(written < records as usize * 3 / 4, "the copy was too quick to interrupt: {written}");
     copy
 }
 

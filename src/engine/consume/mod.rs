@@ -109,7 +109,7 @@ fn strange_commits(
     group: &Arc<str>,
     cancel: &Cancel,
 ) -> Result<Option<String>, Failure> {
-    let partitions = coordinators.once(|admin| admin.commits_without(MEMBER_MARK, group, cancel))?;
+    let partitions = coordinators.once(group, |admin| admin.commits_without(MEMBER_MARK, group, cancel))?;
     let topics: BTreeSet<&str> = partitions.iter().map(|partition| &*partition.topic).collect();
     Ok((!topics.is_empty()).then(|| {
         format!("it has commits that `ottla consume` did not make, on {}", Vec::from_iter(topics).join(", "))

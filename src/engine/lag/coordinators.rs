@@ -20,8 +20,7 @@ pub(in crate::engine) struct Coordinators {
 
 impl Coordinators {
     pub fn new(engine: Engine) -> Self {
-        // It connects while the groups are listed. A failure comes up again at the first call.
-        Self { client: engine.0.cluster.admin().ok(), engine }
+        Self { engine, client: None }
     }
 
     pub fn describe(
@@ -29,7 +28,7 @@ impl Coordinators {
         groups: &[Arc<str>],
         cancel: &Cancel,
     ) -> Vec<Result<GroupDescription, Failure>> {
-        self.ask(groups.len(), |admin| admin.describe_groups(groups, cancel))
+        self.ask(groups, |admin| admin.describe_groups(groups, cancel))
     }
 
     pub fn commits(
@@ -38,36 +37,46 @@ impl Coordinators {
         partitions: Option<&[Partition]>,
         cancel: &Cancel,
     ) -> Vec<Result<PerPartition<i64>, Failure>> {
-        self.ask(groups.len(), |admin| admin.committed_offsets(groups, partitions, cancel))
+        self.ask(groups, |admin| admin.committed_offsets(groups, partitions, cancel))
     }
 
-    /// Makes any one call to a coordinator.
-    pub fn once<T: Clone>(&mut self, call: impl Fn(&Admin) -> Result<T, Failure>) -> Result<T, Failure> {
-        self.ask(1, |admin| vec![call(admin)]).remove(0)
+    /// Makes any one call to the coordinator of `group`.
+    pub fn once<T: Clone>(
+        &mut self,
+        group: &str,
+        call: impl Fn(&Admin) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        self.ask(&[group.into()], |admin| vec![call(admin)]).remove(0)
     }
 
     fn ask<T: Clone>(
         &mut self,
-        count: usize,
+        groups: &[Arc<str>],
         calls: impl Fn(&Admin) -> Vec<Result<T, Failure>>,
     ) -> Vec<Result<T, Failure>> {
-        let client = match self.client.take().map_or_else(|| self.engine.0.cluster.admin(), Ok) {
-            Ok(client) => client,
-            Err(failure) => return vec![Err(failure); count],
-        };
-        // A new cluster's first group call meets a busy coordinator, and so does one after a restart.
-        let is_busy =
-            |answer: &Result<T, Failure>| answer.as_ref().is_err_and(|why| why.kind == FailureKind::Busy);
-        let (mut answers, mut pause) = (calls(&client), FIRST_RETRY);
-        while answers.iter().any(is_busy) && pause < self.engine.connection().timeout / 2 {
+        let Some(first) = groups.first() else { return Vec::new() };
+        let mut pause = FIRST_RETRY;
+        loop {
+            let client = match self.client.take().map_or_else(|| self.engine.0.cluster.group_admin(first), Ok)
+            {
+                Ok(client) => client,
+                Err(failure) => return vec![Err(failure); groups.len()],
+            };
+            let answers = calls(&client);
+            let met = |kind: FailureKind| {
+                answers.iter().any(|answer| answer.as_ref().is_err_and(|why| why.kind == kind))
+            };
+            // A new cluster's first group call meets a busy coordinator, and so does one after a
+            // restart. The client would go on asking a coordinator that has moved.
+            let is_busy = met(FailureKind::Busy);
+            if !(is_busy || met(FailureKind::Unreachable) || met(FailureKind::Cancelled)) {
+                self.client = Some(client);
+            }
+            if !is_busy || pause >= self.engine.connection().timeout / 2 {
+                return answers;
+            }
             std::thread::sleep(pause);
-            (answers, pause) = (calls(&client), pause * 2);
+            pause *= 2;
         }
-        let unanswered =
-            |failure: &Failure| matches!(failure.kind, FailureKind::Unreachable | FailureKind::Cancelled);
-        if !answers.iter().any(|answer| answer.as_ref().is_err_and(unanswered)) {
-            self.client = Some(client);
-        }
-        answers
     }
 }

@@ -30,7 +30,7 @@ impl Writer {
         let (failure, mut refused) = match plan.change {
             Change::Delete => (
                 check_offers(engine, Removal::Group)
-                    .and_then(|()| coordinators.once(|admin| admin.delete_group(&plan.group)))
+                    .and_then(|()| coordinators.once(&plan.group, |admin| admin.delete_group(&plan.group)))
                     .err(),
                 PerPartition::new(),
             ),
@@ -131,12 +131,13 @@ fn write(engine: &Engine, coordinators: &mut Coordinators, record: &UndoRecord) 
     };
     let mut written = PerPartition::new();
     if !set.is_empty() {
-        let answer = coordinators.once(|admin| admin.set_commits(&record.group, &set));
+        let answer = coordinators.once(&record.group, |admin| admin.set_commits(&record.group, &set));
         written = answer.unwrap_or_else(|why| all_fail(set.into_iter().map(|(id, _)| id).collect(), why));
     }
     if !removed.is_empty() {
-        let answer = check_offers(engine, Removal::Commit)
-            .and_then(|()| coordinators.once(|admin| admin.remove_commits(&record.group, &removed)));
+        let answer = check_offers(engine, Removal::Commit).and_then(|()| {
+            coordinators.once(&record.group, |admin| admin.remove_commits(&record.group, &removed))
+        });
         written.extend(answer.unwrap_or_else(|why| all_fail(removed, why)));
     }
     written

@@ -86,6 +86,12 @@ impl MockCluster {
         self.refuse(PRODUCE, rd::rd_kafka_resp_err_t::RD_KAFKA_RESP_ERR_NOT_ENOUGH_REPLICAS, count);
     }
 
+    /// Answers the next `count` questions about commits as a broker that has lost the group does.
+    pub fn disown_groups(&self, count: usize) {
+        const OFFSET_FETCH: i16 = 9;
+        self.refuse(OFFSET_FETCH, rd::rd_kafka_resp_err_t::RD_KAFKA_RESP_ERR_NOT_COORDINATOR, count);
+    }
+
     /// Stops offering a kind of request, as a proxy or a partial reimplementation of Kafka might.
     pub fn withdraw(&self, request: i16) -> Result<(), Failure> {
         // SAFETY: the cluster is live.
