@@ -100,6 +100,12 @@ impl Query {
         Ok(Self { expr: Arc::new(parser::parse(text, clock)?), source: text.into() })
     }
 
+    /// The same tests, under another text that means the same.
+    #[must_use]
+    pub fn respelled(&self, text: &str) -> Self {
+        Self { source: text.into(), expr: self.expr.clone() }
+    }
+
     /// Whether the query asks for nothing, and so matches every record.
     pub fn is_empty(&self) -> bool {
         matches!(&*self.expr, Expr::All(terms) if terms.is_empty())

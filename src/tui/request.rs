@@ -53,9 +53,14 @@ pub enum Request {
 /// Work on the queries that the user keeps.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Keep {
+    /// Has the history ready for the bar's first key. A failure is told when the bar opens.
+    Preload,
     Load,
     Remember(String),
-    Name { name: String, query: String },
+    Name {
+        name: String,
+        query: String,
+    },
     Forget(String),
 }
 
@@ -311,6 +316,10 @@ impl Effects {
 
     pub fn stop(&mut self, slot: Slot) {
         self.requests.push(Request::Stop(slot));
+    }
+
+    pub fn done(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice::Done(text.into()));
     }
 
     pub fn hint(&mut self, text: impl Into<String>) {

@@ -81,3 +81,10 @@ fn read_only_shows_before_anything_is_typed() {
     let connection = Connection { read_only: true, ..Connection::new("kafka:9092") };
     Driver::new(&connection, &["orders"]).shows("ottla  read-only").keys("p").shows("nothing can be sent");
 }
+
+#[test]
+fn the_footer_leads_to_the_templates() {
+    let mut driver = Driver::shop(&["orders"]);
+    driver.lacks("Ctrl-P").keys("p").shows("Esc close").click("Ctrl-P commands").lacks("Ctrl-P commands");
+    driver.keys("template").shows("Load a template");
+}

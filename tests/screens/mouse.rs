@@ -82,3 +82,15 @@ fn the_header_leads_to_the_tabs_and_the_clusters() {
     driver.click("Schemas").lacks("Topics · ").click("Topics").shows("Topics · ");
     driver.click("kafka:9092").shows("Clusters");
 }
+
+#[test]
+fn a_double_click_beside_the_rows_opens_nothing() {
+    // A title, the headings, the space under the topics, and an empty list of groups.
+    for at in [(40, 1), (40, 2), (5, 1), (5, 8), (5, 20)] {
+        let mut driver = Driver::shop(&["orders"]);
+        let once = driver.mouse(CLICK, at).screen();
+        assert_eq!(driver.mouse(CLICK, at).screen(), once, "{at:?}");
+    }
+    let mut driver = Driver::shop(&["orders"]);
+    driver.click("payments").shows("/ filter").click("payments").shows("/ search");
+}

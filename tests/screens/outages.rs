@@ -1,6 +1,7 @@
 //! What the explorer says during an outage, and what it asks for afterwards.
 
-use ottla::engine::{Coverage, Ending, Failure, FailureKind, Gap, Link, Progress};
+use ottla::config::Connection;
+use ottla::engine::{Coverage, Ending, Failure, FailureKind, Gap, Link, Live, Progress};
 use ottla::record::Partition;
 use ottla::tui::request::{Flow, Reading, Reply, Side};
 
@@ -42,4 +43,27 @@ fn a_paused_view_reads_again_once_every_leader_answers_and_keeps_its_place() {
 
     // The clock stands still, so the next try is not yet due.
     driver.reply(failed()).reply(sample(3)).shows("Not read: orders-0");
+}
+
+#[test]
+fn the_banner_alone_gives_the_cause_and_nothing_claims_to_be_loading() {
+    let failure = Failure::new(FailureKind::Unreachable, "refused");
+    for topics in [&[][..], &["orders"]] {
+        let mut driver = Driver::new(&Connection::new("kafka:9092"), topics);
+        driver.reply(Reply::Link(Link::Down(failure.clone()))).lacks("Loading").lacks("Reading");
+        driver.reply(Reply::Topics(Err(failure.clone())));
+        if !topics.is_empty() {
+            driver.reply(Reply::Stream(Side::Older, Flow::Failed(failure.clone())));
+        }
+        assert_eq!(driver.shows("keeps trying").screen().matches("refused").count(), 1);
+        for tab in ["2", "3"] {
+            driver.keys(tab).shows("Waiting for the cluster").lacks("Loading");
+        }
+    }
+}
+
+#[test]
+fn marks_do_not_pass_to_a_topic_that_was_made_anew() {
+    let renewed = Reply::Stream(Side::Newer, Flow::Live(Live::Renewed("orders".into())));
+    Driver::shop(&["orders"]).keys(" ").shows("1 marked").reply(renewed).lacks("marked");
 }

@@ -7,7 +7,7 @@ use ottla::engine::admin::{
     Broker, ClusterDetails, Origin, PartitionDetails, Readers, ReadingGroup, Setting, TopicChange,
     TopicDetails, UnwellPartition,
 };
-use ottla::engine::{Bounds, Cancel, Engine, Failure, FailureKind, PartitionInfo, TopicInfo};
+use ottla::engine::{Bounds, Cancel, Engine, Failure, FailureKind, Link, PartitionInfo, TopicInfo};
 use ottla::record::Partition;
 use ottla::tui::request::{Figures, Job, Reply, Request, Slot, TopicJob, TopicNews, Write};
 
@@ -209,4 +209,17 @@ fn the_mouse_chooses_and_opens_a_setting_and_a_partition() {
         .shows("▸1 ")
         .click("! 1,2")
         .shows("partition 1");
+}
+
+#[test]
+fn a_double_click_opens_a_setting_but_not_a_heading() {
+    let mut driver = on_topic_page();
+    driver.click("Defaults").click("Defaults").lacks("Source: ");
+    driver.click("Leader").click("Leader").shows("Defaults");
+    driver.click("cleanup.policy").click("cleanup.policy").shows("Source: ");
+}
+
+#[test]
+fn a_page_is_stale_as_soon_as_the_cluster_is_out_of_reach() {
+    on_topic_page().lacks("stale").reply(Reply::Link(Link::Down(down()))).shows("! stale");
 }

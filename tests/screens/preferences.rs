@@ -113,3 +113,16 @@ fn a_search_is_in_the_history_however_soon_ottla_quits() {
     let store = Store::at(ottla.home().join("config/ottla"), ottla.home().join("state/ottla"));
     assert_eq!(store.load::<History>().unwrap().queries, ["needle"]);
 }
+
+#[test]
+fn a_search_that_was_left_keeps_its_moments_and_its_place_across_a_switch() {
+    let mut driver = in_tokyo();
+    driver
+        .keys("/time >= 16:55:37<enter>k")
+        .shows("3 matches")
+        .keys("KU")
+        .shows("key cust-3")
+        .shows("Times are shown");
+    driver.keys("<esc>").shows("/ time >= \"2027-01-15T16:55:37.000+09:00\"").shows("▸07:55:38");
+    driver.keys("/<enter>").shows("3 matches");
+}

@@ -239,3 +239,27 @@ fn a_click_chooses_a_subject() {
         matches!(last_job(&driver), SchemaJob::Show(Wanted::Version(name, None)) if &**name == "orders-key")
     );
 }
+
+#[test]
+fn a_schema_that_comes_while_a_record_is_set_aside_leaves_its_cursor_on_a_row() {
+    let long = [b"\0\0\0\0\x07\x50".as_slice(), &[b'x'; 40], b"\x04"].concat();
+    let (mut driver, slow) = waiting(&long);
+    driver.keys("lG").shows("▸000028").keys("a");
+    slow.0.get_or_init(schema);
+    tell(&mut driver, SchemaNews::LookedUp).keys("<esc>j").shows("▸Key");
+}
+
+#[test]
+fn a_bulk_send_whose_records_fit_only_at_times_never_starts_unasked() {
+    let mut driver = showing(RECORD);
+    tell(driver.keys("p<tab><tab>"), encoders([None, Some(Framing::Prefix)]));
+    driver.keys(r#"{"id":"A","qty":{{choice 1|x}} }<ctrl-l>Fill<enter><ctrl-l>Count<enter>9<enter>"#);
+    let mut questions = 0;
+    for _ in 0..60 {
+        if driver.keys("<ctrl-s>").screen().contains("Send 9 records") {
+            questions += 1;
+            driver.keys("n");
+        }
+    }
+    assert!(questions > 0 && !driver.requests.iter().any(|request| matches!(request, Request::Write(_))));
+}

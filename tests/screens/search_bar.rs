@@ -1,6 +1,6 @@
 //! The search bar, as a user drives it.
 
-use ottla::config::queries::NamedQueries;
+use ottla::config::queries::{History, NamedQueries};
 use ottla::tui::request::{Keep, Kept, Notice, Reply, Request};
 use ottla::tui::theme::Theme;
 use ratatui::style::Modifier;
@@ -84,4 +84,12 @@ fn the_value_that_passed_a_test_is_highlighted_in_the_list_and_the_detail() {
     {
         assert_eq!(Some(driver.cell(text).bg) == hit, is_hit, "{text}");
     }
+}
+
+#[test]
+fn the_history_is_there_before_the_bar_first_opens() {
+    let mut driver = Driver::shop(&["orders"]);
+    assert_eq!(last_keep(&driver), Some(&Keep::Preload));
+    let history = Some(History { queries: vec!["earlier".into()] });
+    driver.reply(Reply::Kept(Kept { history, ..Kept::default() })).keys("/<up>").shows("│ / earlier");
 }

@@ -12,7 +12,7 @@ use crate::record::Record;
 use crate::text;
 use crate::time::Point;
 use crate::tui::keys::{Action, Tab};
-use crate::tui::request::{Notice, Request};
+use crate::tui::request::Request;
 use crate::tui::widgets::Move;
 
 impl App {
@@ -163,6 +163,7 @@ impl App {
                 | Action::Reload
                 | Action::Replay
                 | Action::Export
+                | Action::Insights
         );
         match action {
             _ if needs_topic && !self.stream.is_open() => self.effects.hint("No topic is open"),
@@ -219,8 +220,8 @@ impl App {
             | Action::TruncateTopic
             | Action::DeleteTopic => self.manage(action),
             Action::Hex => self.detail.switch_hex(),
-            Action::CopyValue => self.copy(Part::Value, "value"),
-            Action::CopyKey => self.copy(Part::Key, "key"),
+            Action::CopyValue => self.copy(Part::Value),
+            Action::CopyKey => self.copy(Part::Key),
             Action::CopyDecoded => self.copy_decoded(),
             Action::ChooseFormat => self.ask_which_format(),
             Action::ShowSchema => self.show_schema(),
@@ -258,7 +259,8 @@ impl App {
     }
 
     /// Copies the record's own bytes; as hex only where a clipboard cannot hold them.
-    fn copy(&mut self, part: Part, name: &str) {
+    fn copy(&mut self, part: Part) {
+        let name = part.name();
         let Some(record) = self.stream.selected().map(Record::view) else {
             return self.effects.hint("No record is selected");
         };
@@ -270,8 +272,7 @@ impl App {
             _ => (text::hex(bytes), ", as hex"),
         };
         let size = text::size(bytes.len() as u64);
-        self.effects.notice =
-            Some(Notice::Done(format!("Copied the {name} of {} ({size}{form})", record.position())));
+        self.effects.done(format!("Copied the {name} of {} ({size}{form})", record.position()));
         self.effects.requests.push(Request::Copy(copied));
     }
 }

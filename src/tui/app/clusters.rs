@@ -10,7 +10,7 @@ use crate::config::clusters::Config;
 use crate::tui::clusters::{Checkup, Form, Wish};
 use crate::tui::dialogs::{Dialog, Item, Picker};
 use crate::tui::keys::Action;
-use crate::tui::request::{ClusterJob, ClusterNews, Job, Notice, Slot, Target};
+use crate::tui::request::{ClusterJob, ClusterNews, Job, Slot, Target};
 use crate::tui::{Everywhere, Origin, Start};
 
 /// What outlasts a switch.
@@ -117,7 +117,7 @@ impl App {
             (ClusterNews::Elsewhere { cluster, outcome, was_send }, _) => {
                 self.clusters.sends_elsewhere -= usize::from(was_send);
                 match outcome {
-                    Ok(done) => self.effects.notice = Some(Notice::Done(format!("On {cluster}: {done}"))),
+                    Ok(done) => self.effects.done(format!("On {cluster}: {done}")),
                     // A line in the footer would be gone with the next key.
                     Err(problem) => self.note("The cluster before", format!("✗ On {cluster}: {problem}")),
                 }

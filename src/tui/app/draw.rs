@@ -10,7 +10,7 @@ use super::{App, Pane};
 use crate::engine::{Failure, Link};
 use crate::text;
 use crate::tui::dialogs::Dialog;
-use crate::tui::keys::{self, Action, Binding, Tab};
+use crate::tui::keys::{self, Action, Binding, Context, Tab};
 use crate::tui::request::Notice;
 use crate::tui::theme::Theme;
 use crate::tui::widgets::{Canvas, wrap_within};
@@ -21,8 +21,8 @@ const OUTAGE_ROWS: u16 = 4;
 impl App {
     /// `buffer` has the size of [`Self::area`].
     pub fn draw(&self, buffer: &mut Buffer, theme: &Theme) {
-        let screen =
-            &mut Canvas { buffer, area: self.area, theme, clock: &self.effects.clock, focused: true };
+        let (clock, online) = (&self.effects.clock, !matches!(self.cluster.link, Link::Down(_)));
+        let screen = &mut Canvas { buffer, area: self.area, theme, clock, online, focused: true };
         if self.is_too_small() {
             return screen.message(
                 "Too small",
@@ -72,30 +72,20 @@ impl App {
     }
 
     fn draw_panes(&self, body: &mut Canvas, layout: &Layout) {
-        let focused = body.focused.then_some(self.focus);
-        // Borders are shared: the focused frame goes over its neighbours, and titles over them all.
-        let mut panes = layout.panes.clone();
-        panes.sort_by_key(|(pane, _)| *pane == self.focus);
-        for &(pane, area) in &panes {
-            body.part(area, focused == Some(pane)).frame();
-        }
-        for (pane, area) in panes {
-            let canvas = &mut body.part(area, focused == Some(pane));
-            match pane {
-                Pane::Topics => self.topics.draw(canvas),
-                Pane::TopicGroups => self.topic_groups.draw(canvas),
-                Pane::Records if !self.stream.is_open() => self.topics.draw_nothing_open(canvas),
-                Pane::Records => {
-                    let rate = self.stream.topics().iter().map(|topic| self.topics.rate(topic)).sum();
-                    self.stream.draw(canvas, !matches!(self.cluster.link, Link::Down(_)), rate);
-                }
-                Pane::Detail => self.detail.draw(canvas, &self.stream.source().query),
-                Pane::Compose => {
-                    let topic = self.topics.get(&self.composer.topic());
-                    self.composer.draw(canvas, topic.map(|topic| topic.partitions.len()));
-                }
+        body.panes(layout.panes.clone(), self.focus, |pane, canvas| match pane {
+            Pane::Topics => self.topics.draw(canvas),
+            Pane::TopicGroups => self.topic_groups.draw(canvas),
+            Pane::Records if !self.stream.is_open() => self.topics.draw_nothing_open(canvas),
+            Pane::Records => {
+                let rate = self.stream.topics().iter().map(|topic| self.topics.rate(topic)).sum();
+                self.stream.draw(canvas, rate);
             }
-        }
+            Pane::Detail => self.detail.draw(canvas, &self.stream.source().query),
+            Pane::Compose => {
+                let topic = self.topics.get(&self.composer.topic());
+                self.composer.draw(canvas, topic.map(|topic| topic.partitions.len()));
+            }
+        });
     }
 
     /// The rows under the header that say why the cluster is out of reach.
@@ -203,9 +193,13 @@ impl App {
             let owner = binding.keys.first().and_then(|key| keys::lookup(&contexts, *key));
             !binding.hint.is_empty() && owner.is_some_and(|owner| std::ptr::eq(owner, *binding))
         };
+        // A pane has its own key for the palette, and no dialog opens it.
+        let is_offered =
+            |binding: &&Binding| binding.context != Context::Anywhere || contexts.contains(&Context::Compose);
         // The ways to find every other key are never crowded out.
         let (always, others): (Vec<_>, Vec<_>) = keys::bindings(&contexts)
             .filter(has_its_key)
+            .filter(is_offered)
             .partition(|binding| matches!(binding.action, Action::Palette | Action::Help));
         // The last hint's trailing space may hang over the edge.
         let end = (footer.width + 1).saturating_sub(always.iter().map(|it| it.width() as u16).sum());

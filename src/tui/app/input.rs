@@ -77,7 +77,6 @@ impl App {
             // No question can be read, so none is answered.
             _ if self.is_too_small() => {}
             Some(binding) => self.act(binding.action),
-            None if self.dialogs.is_empty() && self.tab == Tab::Groups => self.groups.key(key),
             None if self.dialogs.is_empty() && (self.tab, self.focus) == (Tab::Topics, Pane::Compose) => {
                 self.composer.key(key);
             }
@@ -93,8 +92,6 @@ impl App {
         if pasted.len() > LONGEST_PASTE {
             let most = text::size(LONGEST_PASTE as u64);
             self.effects.problem(format!("Not pasted: over {most}. The options take a value from a file"));
-        } else if self.dialogs.is_empty() && self.tab == Tab::Groups && self.groups.is_typing() {
-            self.groups.paste(pasted);
         } else if !self.edit(|field| field.paste(pasted)) {
             self.effects.hint("Nothing here takes pasted text");
         }
@@ -108,6 +105,7 @@ impl App {
                 Some(page) if page.settings.is_typing => page.settings.edit_filter(edit),
                 _ => return false,
             },
+            (None, Tab::Groups, _) if self.groups.is_typing() => self.groups.edit_filter(edit),
             (None, Tab::Schemas, _) if self.schemas.is_typing() => {
                 self.schemas.edit_filter(edit, &mut self.effects);
             }

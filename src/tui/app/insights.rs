@@ -19,9 +19,6 @@ impl App {
     }
 
     pub(super) fn open_insights(&mut self) {
-        if !self.stream.is_open() {
-            return self.effects.hint("No topic is open");
-        }
         self.turn_to(self.focus);
         self.insights = Some(Insights::open(self.stream.source().clone(), &mut self.effects));
     }

@@ -5,7 +5,7 @@ use ratatui::layout::{Position, Rect, Size};
 use super::App;
 use crate::tui::compose::Composer;
 use crate::tui::keys::Tab;
-use crate::tui::widgets::inside;
+use crate::tui::widgets::{area_of, beside, inside, stacked};
 
 pub const SMALLEST: Size = Size::new(40, 12);
 
@@ -33,7 +33,7 @@ pub struct Layout {
 impl Layout {
     /// Empty for a pane that is not showing.
     pub fn area(&self, pane: Pane) -> Rect {
-        self.panes.iter().find(|(shown, _)| *shown == pane).map_or(Rect::ZERO, |(_, area)| *area)
+        area_of(&self.panes, pane)
     }
 
     /// A pane's top border, which bears its title, counts as its own.
@@ -98,14 +98,12 @@ impl App {
                 right(body)
             };
         }
-        let width = (body.width * 3 / 10).clamp(31, 56);
-        [left(Rect { width, ..body }), right(Rect { x: width - 1, width: body.width - width + 1, ..body })]
-            .concat()
+        let (first, second) = beside(body, (body.width * 3 / 10).clamp(31, 56));
+        [left(first), right(second)].concat()
     }
 }
 
 fn stack(column: Rect, upper: Pane, lower: Pane, lower_height: u16) -> Vec<(Pane, Rect)> {
-    let height = column.height - lower_height + 1;
-    let below = Rect { y: column.y + height - 1, height: lower_height, ..column };
-    vec![(upper, Rect { height, ..column }), (lower, below)]
+    let (above, below) = stacked(column, column.height - lower_height + 1);
+    vec![(upper, above), (lower, below)]
 }

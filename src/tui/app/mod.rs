@@ -45,7 +45,7 @@ use super::groups::{GroupsPane, GroupsTab};
 use super::insights::Insights;
 use super::keys::Tab;
 use super::pages::Page;
-use super::request::{Effects, Errand, Job, Reply, Request, SchemaJob, TopicJob};
+use super::request::{Effects, Errand, Job, Keep, Reply, Request, SchemaJob, TopicJob};
 use super::schemas::SchemasTab;
 use super::stream::Stream;
 use super::topics::TopicList;
@@ -172,6 +172,7 @@ impl App {
         app.effects.start(Job::ListTopics);
         app.effects.start(Job::WatchGroups);
         app.effects.requests.push(Request::Errand(Errand::Restore));
+        app.effects.requests.push(Request::Keep(Keep::Preload));
         app
     }
 

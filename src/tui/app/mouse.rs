@@ -15,7 +15,7 @@ use crate::tui::widgets::{Move, inside};
 const WHEEL_ROWS: isize = 3;
 const DOUBLE_CLICK_MS: i64 = 400;
 
-/// A click within a pane, which may turn out to be the first of two.
+/// A click on a row, which may turn out to be the first of two.
 pub struct Click {
     at: Position,
     time: i64,
@@ -73,8 +73,8 @@ impl App {
             let is_in_detail = self.pane_contexts().contains(&Context::Detail);
             self.act(if is_in_detail { Action::Toggle } else { Action::Enter });
         } else {
-            self.point_in_body(pointer, &layout);
-            let opens = pointer.clicks(inside(layout.body)) && self.pane_contexts().contains(&Context::Panes);
+            let is_on_row = self.point_in_body(pointer, &layout);
+            let opens = is_on_row && scroll.is_none() && self.pane_contexts().contains(&Context::Panes);
             self.last_click = opens.then_some(Click { at: pointer.at, time: self.effects.clock.now });
         }
     }
@@ -117,27 +117,40 @@ impl App {
         }
     }
 
-    fn point_in_body(&mut self, pointer: Pointer, layout: &Layout) {
+    /// Says whether the pointer is on something that can be opened.
+    fn point_in_body(&mut self, pointer: Pointer, layout: &Layout) -> bool {
         let Pointer { at, scroll } = pointer;
         if let Some(page) = &mut self.page {
-            page.point(at, scroll, layout.body, &mut self.effects);
+            page.point(at, scroll, layout.body, &mut self.effects)
         } else if self.tab == Tab::Schemas {
-            self.schemas.point(at, scroll, layout.body, &mut self.effects);
+            self.schemas.point(at, scroll, layout.body, &mut self.effects)
         } else if self.tab == Tab::Groups {
-            self.groups.point(at, scroll, layout.body);
+            self.groups.point(at, scroll, layout.body)
         } else if let (Tab::Topics, Some(insights)) = (self.tab, &mut self.insights) {
-            insights.point(at, scroll, layout.body);
-        } else if let Some((pane, area)) = layout.pane_at(at) {
-            // These show no cursor without the focus, so the wheel brings the focus along.
-            if scroll.is_none() || matches!(pane, Pane::Detail | Pane::Compose) {
-                self.turn_to(pane);
-            }
-            match pointer.movement(area) {
-                Some(Move::Scroll(rows)) if pane == Pane::Compose => self.composer.scroll(rows),
-                Some(_) if pane == Pane::Compose => self.composer.click(at, area),
-                Some(movement) => self.go(pane, movement, area),
-                None => {}
-            }
+            insights.point(at, scroll, layout.body)
+        } else {
+            layout.pane_at(at).is_some_and(|(pane, area)| self.point_in_pane(pointer, pane, area))
+        }
+    }
+
+    fn point_in_pane(&mut self, pointer: Pointer, pane: Pane, area: Rect) -> bool {
+        // These show no cursor without the focus, so the wheel brings the focus along.
+        if pointer.scroll.is_none() || matches!(pane, Pane::Detail | Pane::Compose) {
+            self.turn_to(pane);
+        }
+        let Some(movement) = pointer.movement(area) else { return false };
+        match movement {
+            Move::Scroll(rows) if pane == Pane::Compose => self.composer.scroll(rows),
+            _ if pane == Pane::Compose => self.composer.click(pointer.at, area),
+            _ => self.go(pane, movement, area),
+        }
+        let Move::Click(row) = movement else { return false };
+        match pane {
+            Pane::Topics => self.topics.has_row(row),
+            Pane::TopicGroups => row < self.topic_groups.rows(),
+            Pane::Records => self.stream.has_row(row, area),
+            Pane::Detail => self.detail.has_row(row, &self.effects.clock),
+            Pane::Compose => false,
         }
     }
 }

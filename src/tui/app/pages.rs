@@ -40,14 +40,10 @@ impl App {
         (self.tab, self.page) = (Tab::TopicPage, Some(Page::of_topic(&topic, &mut self.effects)));
     }
 
-    pub(super) fn is_filtering_settings(&self) -> bool {
-        self.page.as_ref().is_some_and(|page| page.settings.is_typing)
-    }
-
     pub(super) fn page_contexts(&self) -> &'static [Context] {
         use Context::{Lists, Manage, Pages, Panes, TopicPage, Typing};
         match self.tab {
-            _ if self.is_filtering_settings() => &[Typing],
+            _ if self.page.as_ref().is_some_and(|page| page.settings.is_typing) => &[Typing],
             Tab::TopicPage => &[TopicPage, Manage, Pages, Panes, Lists],
             _ => &[Pages, Panes, Lists],
         }

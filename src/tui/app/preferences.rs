@@ -5,7 +5,8 @@ use jiff::tz::TimeZone;
 use super::App;
 use crate::config::preferences::Preferences;
 use crate::query::{self, Kind, Query};
-use crate::time::{Clock, Point};
+use crate::time::Clock;
+use crate::tui::insights::Insights;
 use crate::tui::keys::{self, Action};
 
 #[derive(Clone)]
@@ -46,13 +47,14 @@ impl App {
         if label == before.zone_label() {
             return self.effects.hint("Local time is UTC too; time-zone in config.toml names another zone");
         }
-        let typed = self.stream.source().query.source();
-        let pinned = Some(with_times_pinned(typed, &before, clock)).filter(|pinned| pinned != typed);
-        if let Some(Ok(query)) = pinned.map(|pinned| Query::parse(&pinned, clock)) {
-            let tab = self.tab;
-            self.refine(Point::End, |source| source.query = query);
-            self.tab = tab;
+        let pin =
+            |query: &mut Query| *query = query.respelled(&with_times_pinned(query.source(), &before, clock));
+        let places = self.trail.iter_mut().map(|place| (&mut place.stream, &mut place.insights));
+        for (stream, insights) in places.chain([(&mut self.stream, &mut self.insights)]) {
+            pin(stream.query_mut());
+            insights.iter_mut().map(Insights::query_mut).for_each(pin);
         }
+        self.pending_query.iter_mut().for_each(pin);
         self.effects.hint(format!("Times are shown and typed in {label}"));
     }
 }

@@ -1,10 +1,12 @@
 //! Hands what the jobs report to the panes that it concerns.
 
+use std::collections::HashSet;
+
 use super::App;
 use super::clusters::Listing;
 use crate::engine::{Failure, Link, Receipt, TopicInfo};
 use crate::tui::keys::{self, Action};
-use crate::tui::request::{Notice, Reply, verdict};
+use crate::tui::request::{Reply, verdict};
 
 impl App {
     pub(super) fn receive(&mut self, reply: Reply) {
@@ -21,7 +23,7 @@ impl App {
             }
             Reply::Topics(listing) => self.receive_listing(listing),
             Reply::Gauges(readings) => {
-                let open = self.stream.topics();
+                let open: HashSet<_> = self.stream.topics().into_iter().collect();
                 let of_open = readings.iter().filter(|(name, _)| open.contains(name));
                 let held_back: Vec<_> =
                     of_open.filter_map(|(_, reading)| Some(reading.as_ref().ok()?.held_back)).collect();
@@ -75,7 +77,7 @@ impl App {
         let is_in_sight = self.is_form_in_sight();
         match &outcome {
             Ok(receipt) if !is_in_sight => {
-                self.effects.notice = Some(Notice::Done(format!("Sent to {}", receipt.partition)));
+                self.effects.done(format!("Sent to {}", receipt.partition));
             }
             Err(failure) if !is_in_sight => {
                 self.effects.problem(verdict(failure).trim_start_matches(['✗', '?', ' ']));

@@ -10,7 +10,7 @@ use crate::text;
 use crate::tui::detail::Spot;
 use crate::tui::dialogs::{Answer, Dialog, Item, Picker, Prompt};
 use crate::tui::keys::Tab;
-use crate::tui::request::{FormatChoice, Job, Notice, Request, SchemaJob, SchemaNews, Slot, Subject, Wanted};
+use crate::tui::request::{FormatChoice, Job, Request, SchemaJob, SchemaNews, Slot, Subject, Wanted};
 
 const FILE_ADVICE: &str =
     "An .avsc, a .proto or a descriptor set.\nOne message of several: order.proto#shop.Order";
@@ -24,10 +24,6 @@ pub enum Choosing {
     File(Arc<str>, Part),
     /// The parts and the subject for each item.
     Subject(Vec<(Vec<Part>, Subject)>),
-}
-
-fn item(label: impl Into<String>, note: impl Into<String>) -> Item {
-    Item { label: label.into(), note: note.into() }
 }
 
 impl App {
@@ -66,7 +62,7 @@ impl App {
             (Body::Json(text) | Body::Text(text), _) => {
                 let size = text::size(text.len() as u64);
                 let done = format!("Copied the decoded value of {} ({size})", record.position());
-                self.effects.notice = Some(Notice::Done(done));
+                self.effects.done(done);
                 self.effects.requests.push(Request::Copy(text.into_owned()));
             }
             (Body::Null | Body::Bytes(_), _) => self.effects.hint("The value has no text to copy"),
@@ -81,7 +77,7 @@ impl App {
         let Some(topic) = self.topic_at_hand() else { return self.effects.hint("No topic is open") };
         let part = |label, part| {
             let chosen = self.chosen(&topic, part).unwrap_or("detected");
-            item(label, chosen.rsplit('/').next().unwrap_or(chosen))
+            Item::new(label, chosen.rsplit('/').next().unwrap_or(chosen))
         };
         let items = vec![part("Value", Part::Value), part("Key", Part::Key)];
         self.pick(format!("Formats of {topic}"), items, Choosing::Part(topic));
@@ -98,8 +94,10 @@ impl App {
         };
         let formats = std::iter::once(None).chain(Format::ALL.map(Some));
         let items = formats
-            .map(|format| item(format.map_or("detect", Format::name), sample(format).unwrap_or_default()))
-            .chain([item("schema file…", "")]);
+            .map(|format| {
+                Item::new(format.map_or("detect", Format::name), sample(format).unwrap_or_default())
+            })
+            .chain([Item::new("schema file…", "")]);
         let title = format!("Read the {}s of {topic} as", part.name());
         self.pick(title, items.collect(), Choosing::Format(topic.clone(), part));
     }
@@ -120,9 +118,9 @@ impl App {
         let part = self.composer.part();
         let own = format!("{}-{}", self.composer.topic(), part.name());
         let mut items = vec![
-            item("The topic's subject", own),
-            item("Plain text", ""),
-            item("Plain text for both key and value", ""),
+            Item::new("The topic's subject", own),
+            Item::new("Plain text", ""),
+            Item::new("Plain text for both key and value", ""),
         ];
         let mut choices = vec![
             (vec![part], Subject::Topics),
@@ -131,7 +129,10 @@ impl App {
         ];
         if let Some(schema) = self.composer.subject(part).filter(|it| it.encoder.message().is_some()) {
             for message in &schema.encoder.messages {
-                items.push(item(message, format!("a message of {}", text::truncate(&schema.subject, 24))));
+                items.push(Item::new(
+                    message,
+                    format!("a message of {}", text::truncate(&schema.subject, 24)),
+                ));
                 let (subject, message) = (schema.subject.clone(), message.clone());
                 choices.push((vec![part], Subject::Message { subject, message }));
             }
@@ -190,7 +191,7 @@ impl App {
                 {
                     let (names, part) = (subjects.as_deref().unwrap_or_default(), self.composer.part());
                     choices.extend(names.iter().map(|name| (vec![part], Subject::Named(name.clone()))));
-                    picker.add(names.iter().map(|name| item(name, "")));
+                    picker.add(names.iter().map(|name| Item::new(name, "")));
                 }
                 self.schemas.receive_subjects(subjects, &mut self.effects);
             }

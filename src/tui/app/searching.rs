@@ -40,8 +40,7 @@ pub enum Naming {
 impl App {
     pub(super) fn ask_for_query(&mut self) {
         let source = self.stream.source();
-        let loaded: Vec<_> = self.stream.window().iter().collect();
-        let records = loaded.into_iter().rev().map(Record::view);
+        let records = self.stream.window().iter().rev().map(Record::view);
         let mut vocabulary = Vocabulary::of(records, &source.decoder);
         let (topics, earlier) = std::mem::take(&mut self.searches.seen);
         if topics == source.topics {

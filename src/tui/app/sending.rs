@@ -9,7 +9,7 @@ use crate::text;
 use crate::tui::compose::Setting;
 use crate::tui::dialogs::{Answer, Dialog, Item, Picker, Prompt};
 use crate::tui::keys::{Action, Tab};
-use crate::tui::request::{Errand, Job, Notice, Request, SendJob, SendNews};
+use crate::tui::request::{Errand, Job, Request, SendJob, SendNews};
 
 /// What a dialog about sending is for.
 pub enum Composing {
@@ -60,8 +60,10 @@ impl App {
             Action::NewDraft => {
                 self.offer(Sheet { topics: self.composer.topics().join(", "), ..Sheet::default() });
             }
-            Action::Send if let Some(question) = self.composer.bulk_question() => {
-                self.ask_about_form(Dialog::Confirm { title: "Bulk send", question }, Composing::Bulk);
+            Action::Send => {
+                if let Some(question) = self.composer.send(false, &mut self.effects) {
+                    self.ask_about_form(Dialog::Confirm { title: "Bulk send", question }, Composing::Bulk);
+                }
             }
             _ => return self.composer.act(action, &mut self.effects),
         }
@@ -127,7 +129,7 @@ impl App {
                 self.composer.change(*setting, setting.choices()[chosen[0]], &self.effects.clock)?;
             }
             (Composing::Replace(sheet), Answer::Yes) => self.fill_form(Sheet::clone(sheet)),
-            (Composing::Bulk, Answer::Yes) => _ = self.composer.act(Action::Send, &mut self.effects),
+            (Composing::Bulk, Answer::Yes) => _ = self.composer.send(true, &mut self.effects),
             (Composing::History(sends), Answer::Items(chosen)) => {
                 let send = &sends[chosen[0]];
                 self.effects.hint(&send.outcome);
@@ -177,7 +179,7 @@ impl App {
             SendNews::Placement(found) => self.composer.receive_placement(found),
             SendNews::File(Ok(bytes)) => {
                 self.composer.set(Part::Value, &bytes);
-                self.effects.notice = Some(Notice::Done(format!("Read {}", text::size(bytes.len() as u64))));
+                self.effects.done(format!("Read {}", text::size(bytes.len() as u64)));
             }
             SendNews::File(Err(problem)) => self.effects.problem(format!("Not read: {problem}")),
             SendNews::Edited(edited) => self.composer.receive_edited(edited, &mut self.effects),

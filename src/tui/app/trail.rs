@@ -19,9 +19,9 @@ const LEAST_BYTES: usize = 256 << 10;
 const MOST_BYTES: usize = 24 << 20;
 
 pub struct Place {
-    stream: Stream,
+    pub stream: Stream,
     detail: Detail,
-    insights: Option<Insights>,
+    pub insights: Option<Insights>,
     tab: Tab,
     focus: Pane,
     zoomed: bool,

@@ -51,10 +51,6 @@ enum Step {
     Over,
 }
 
-fn item(label: impl Into<String>, note: &str) -> Item {
-    Item { label: label.into(), note: note.into() }
-}
-
 impl App {
     fn scope(&self) -> Scope {
         let marked = self.stream.marked();
@@ -94,7 +90,7 @@ impl App {
         let scope = self.scope();
         let title = format!("Export {}", scope.name());
         let picker =
-            Picker::new(format!("{title} as"), FORMS.map(|(name, note, ..)| item(name, note)).into());
+            Picker::new(format!("{title} as"), FORMS.map(|(name, note, ..)| Item::new(name, note)).into());
         self.show_transfer(Dialog::Picker(picker), title, Step::Form(scope));
     }
 
@@ -198,16 +194,18 @@ impl App {
         };
         let (dialog, step) = match plan.obstacle() {
             Some(Obstacle::Timestamps { why, can_keep }) => {
-                let mut items = vec![item("now", "give them the time of sending")];
-                items.extend(can_keep.then(|| item("keep", "keep their times all the same")));
+                let mut items = vec![Item::new("now", "give them the time of sending")];
+                items.extend(can_keep.then(|| Item::new("keep", "keep their times all the same")));
                 (choice(&why, items), Step::Timestamps(plan))
             }
             Some(Obstacle::Schemas(why)) => {
                 (Dialog::Review(reviews::raw_question(&title, &why)), Step::Raw(plan))
             }
             Some(Obstacle::Partitioner(Misplacement { chosen, found, .. }, why)) => {
-                let items =
-                    vec![item(found.name(), "as the topic's keys are"), item(chosen.name(), "all the same")];
+                let items = vec![
+                    Item::new(found.name(), "as the topic's keys are"),
+                    Item::new(chosen.name(), "all the same"),
+                ];
                 (choice(&why, items), Step::Placement(plan, [found, chosen]))
             }
             None => {

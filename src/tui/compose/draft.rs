@@ -1,6 +1,6 @@
 //! Filling the form from a record, a file, an editor or what was kept, and reading it out again.
 
-use super::{Composer, Input, Outcome, content, headers};
+use super::{Composer, Input, content, headers};
 use crate::codec::{Body, Decoder, Part};
 use crate::config::drafts::{Blob, Content, Extras, Notation, Sheet, Subject};
 use crate::config::templates::TemplateText;
@@ -251,7 +251,7 @@ impl Composer {
         let edited = match edited {
             Ok(Some(edited)) => edited,
             Ok(None) => return effects.hint("Nothing was changed"),
-            Err(why) => return self.outcomes = vec![Outcome::Refused(format!("Nothing was changed: {why}"))],
+            Err(why) => return self.refuse(format!("Nothing was changed: {why}")),
         };
         let (part, (given, is_hex)) = (self.part(), self.for_editor());
         if is_hex {

@@ -162,6 +162,10 @@ impl Composer {
         self.keep(effects);
     }
 
+    fn refuse(&mut self, problem: String) {
+        self.outcomes = vec![Outcome::Refused(problem)];
+    }
+
     fn forget_refusal(&mut self) {
         self.outcomes.retain(|outcome| !matches!(outcome, Outcome::Refused(_)));
     }
@@ -182,12 +186,7 @@ impl Composer {
                 Some(misplacement) => self.settings.partitioner = misplacement.found,
                 None => effects.hint("No other hash was found behind the topic's keys"),
             },
-            Action::Send | Action::FormatJson => {
-                if let Err(problem) = if action == Action::Send { self.send(effects) } else { self.format() }
-                {
-                    self.outcomes = vec![Outcome::Refused(problem)];
-                }
-            }
+            Action::FormatJson => self.format().unwrap_or_else(|problem| self.refuse(problem)),
             _ => return false,
         }
         true

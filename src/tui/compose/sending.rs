@@ -95,10 +95,7 @@ impl Composer {
         Ok(format!("{} → {}", show(record.key), show(record.value)))
     }
 
-    /// What to ask before a bulk send; `None` if this is none, or it cannot start.
-    pub fn bulk_question(&self) -> Option<String> {
-        let count =
-            self.extras.count.filter(|_| !self.is_running() && !self.read_only && self.draft().is_ok())?;
+    fn bulk_question(&self, count: u64) -> String {
         let pace = self
             .extras
             .rate
@@ -109,15 +106,26 @@ impl Composer {
         };
         let warning = self.hash_warning().map(|found| format!("\n! {found}.")).unwrap_or_default();
         let (count, topics) = (text::counted(count as i64, "record"), self.topics().join(", "));
-        Some(format!("Send {count} to {topics}, {pace}?\n{first}{warning}"))
+        format!("Send {count} to {topics}, {pace}?\n{first}{warning}")
     }
 
-    pub fn send(&mut self, effects: &mut Effects) -> Result<(), String> {
+    /// Sends the form. A bulk send starts only if it `is_agreed`, and otherwise returns what to ask.
+    pub fn send(&mut self, is_agreed: bool, effects: &mut Effects) -> Option<String> {
+        self.try_to_send(is_agreed, effects).unwrap_or_else(|problem| {
+            self.refuse(problem);
+            None
+        })
+    }
+
+    fn try_to_send(&mut self, is_agreed: bool, effects: &mut Effects) -> Result<Option<String>, String> {
         if self.is_running() {
             effects.hint("A bulk send is under way");
-            return Ok(());
+            return Ok(None);
         }
         let draft = self.draft().inspect_err(|_| self.ask_again_if_unknown())?;
+        if let Some(count) = self.extras.count.filter(|_| !is_agreed && !self.read_only) {
+            return Ok(Some(self.bulk_question(count)));
+        }
         self.outcomes.clear();
         self.on_its_way = draft.sheet.clone();
         if let Some(count) = self.extras.count {
@@ -126,13 +134,13 @@ impl Composer {
             self.run = Some(Run { count, progress: SendProgress::default(), stop: stop.clone() });
             let order = BulkSend { topics: self.topics(), draft, recipe, stop };
             effects.requests.push(Request::Write(Write::Bulk(Box::new(order))));
-            return Ok(());
+            return Ok(None);
         }
         for topic in self.topics() {
             self.in_flight += 1;
             effects.requests.push(Request::Write(Write::Send(Box::new(Draft { topic, ..draft.clone() }))));
         }
-        Ok(())
+        Ok(None)
     }
 
     pub fn stop(&self) {

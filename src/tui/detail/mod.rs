@@ -70,6 +70,8 @@ impl Detail {
     }
 
     pub fn lay_out_again(&mut self) {
+        // A schema that comes meanwhile would leave the cursor on a row that is gone.
+        self.decode_again();
         (self.document, self.rows) = Default::default();
     }
 
@@ -93,6 +95,10 @@ impl Detail {
             )
         });
         Some((document, self.rows.get_or_init(|| document.rows(&self.folded, self.width))))
+    }
+
+    pub fn has_row(&self, row: usize, clock: &Clock) -> bool {
+        self.laid_out(clock).is_some_and(|(_, rows)| row < rows.len())
     }
 
     /// Says whether it had a use for the action.

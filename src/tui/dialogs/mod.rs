@@ -12,7 +12,7 @@ use ratatui::widgets::{Clear, Widget};
 pub use self::help::Help;
 pub use self::picker::{Item, Picker};
 pub use self::prompt::Prompt;
-pub use self::review::{Changes, Review, Stage, Tone};
+pub use self::review::{Review, Stage, Tone};
 use super::clusters::{self, Checkup, Form};
 use super::diff::Diff;
 use super::keys::{self, Action, Binding, Context};

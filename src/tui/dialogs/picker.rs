@@ -18,6 +18,12 @@ pub struct Item {
     pub note: String,
 }
 
+impl Item {
+    pub fn new(label: impl Into<String>, note: impl Into<String>) -> Self {
+        Self { label: label.into(), note: note.into() }
+    }
+}
+
 pub struct Picker {
     title: String,
     /// Why the user is asked.

@@ -29,11 +29,10 @@ pub enum Tone {
     Bad,
 }
 
-/// Rows of text. The first column names the thing changed, and the others are aligned right.
 #[derive(Default)]
-pub struct Changes {
-    pub headings: Vec<&'static str>,
-    pub rows: Vec<Vec<String>>,
+struct Changes {
+    headings: Vec<&'static str>,
+    rows: Vec<Vec<String>>,
 }
 
 pub struct Review {
@@ -49,15 +48,21 @@ pub struct Review {
 impl Review {
     pub const WIDTH: u16 = 76;
 
-    pub fn new(title: impl Into<String>, stage: Stage, changes: Changes) -> Self {
+    pub fn new(title: impl Into<String>, stage: Stage) -> Self {
         Self {
             title: title.into(),
             stage,
-            changes,
+            changes: Changes::default(),
             remarks: Vec::new(),
             scroll: ListCursor::default(),
             required: None,
         }
+    }
+
+    /// The first column names the thing changed, and the others are aligned right.
+    #[must_use]
+    pub fn with_table(self, headings: &[&'static str], rows: impl IntoIterator<Item = Vec<String>>) -> Self {
+        Self { changes: Changes { headings: headings.into(), rows: rows.into_iter().collect() }, ..self }
     }
 
     /// Adds a paragraph below the table. A question stands apart.

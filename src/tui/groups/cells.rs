@@ -89,7 +89,9 @@ pub fn rate(per_second: Option<f64>, theme: &Theme) -> Span<'static> {
 
 /// The width of a column that holds these counts whole.
 pub fn count_width(counts: impl Iterator<Item = Option<i64>>, least: usize) -> usize {
-    counts.flatten().map(|count| text::grouped(count).len()).fold(least, usize::max)
+    let (lowest, highest) =
+        counts.flatten().fold((0, 0), |(low, high), count| (count.min(low), count.max(high)));
+    text::grouped(lowest).len().max(text::grouped(highest).len()).max(least)
 }
 
 /// The width that is left for a table's optional columns.

@@ -66,7 +66,7 @@ pub fn draw_empty(canvas: &mut Canvas, board: &Board, none: &str, advice: &str) 
     let theme = canvas.theme;
     let mut unread = board.groups.values().filter(|group| group.partitions.is_empty());
     match board.failure.as_ref().or_else(|| unread.find_map(|group| group.failure.as_ref())) {
-        _ if board.is_loading() => canvas.message("Loading groups…", theme.muted, ""),
+        _ if board.is_loading() || !canvas.online && !board.listed => canvas.loading("Loading groups…"),
         Some(failure) if board.groups.is_empty() => {
             canvas.message("Cannot list groups", theme.warning, &failure.message);
         }

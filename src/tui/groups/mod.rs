@@ -5,7 +5,7 @@
 //!
 //! The pane draws inside a frame like any other, and `Enter` there should call
 //! [`GroupsTab::open`] with its `selected` group. The tab takes the whole body of the screen and
-//! draws its own frames. While it `is_typing`, it needs the keys that are bound to no action.
+//! draws its own frames. While it `is_typing`, unbound keys go to `edit_filter`.
 
 mod cells;
 mod charts;

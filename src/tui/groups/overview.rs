@@ -11,12 +11,25 @@ fn trend_width(canvas: &Canvas) -> usize {
     if canvas.width() < 110 { 8 } else { Timeline::RECENT }
 }
 
-/// Names get the width first, then the rates, the trend, the members and the topics. The whole board sets the
-/// widths, so that typing a filter moves no column.
-pub fn table(canvas: &Canvas, board: &Board) -> Table {
-    let lag = cells::count_width(board.groups.values().map(|group| group.summary.lag), 6);
-    let longest = board.groups.keys().map(|name| text::width(&text::escape(name)) + 2).fold(12, usize::max);
-    let name = longest.min(canvas.width() * 2 / 5);
+/// The widest cells of the whole board, so that typing a filter moves no column.
+#[derive(Clone, Copy, Default)]
+pub struct Widths {
+    name: usize,
+    lag: usize,
+}
+
+impl Widths {
+    pub fn of(board: &Board) -> Self {
+        Self {
+            name: board.groups.keys().map(|name| text::width(&text::escape(name)) + 2).fold(12, usize::max),
+            lag: cells::count_width(board.groups.values().map(|group| group.summary.lag), 6),
+        }
+    }
+}
+
+/// Names get the width first, then the rates, the trend, the members and the topics.
+pub fn table(canvas: &Canvas, Widths { name, lag }: Widths) -> Table {
+    let name = name.min(canvas.width() * 2 / 5);
     let mut spare = cells::Spare(canvas.width().saturating_sub(8 + name + cells::VERDICT_WIDTH + lag + 7));
     let (rates, trend) = (spare.take(11) > 0, spare.take(trend_width(canvas)));
     let (members, topics) = (spare.take(7), spare.take(8) > 0);

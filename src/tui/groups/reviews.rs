@@ -2,7 +2,7 @@
 
 use crate::engine::offsets::{Change, Effect, OffsetPlan, Outcome};
 use crate::text;
-use crate::tui::dialogs::{Changes, Review, Stage, Tone};
+use crate::tui::dialogs::{Review, Stage, Tone};
 use crate::tui::keys::{self, Action};
 use crate::tui::request::GroupEdit;
 
@@ -33,17 +33,17 @@ fn before_and_after(plan: &OffsetPlan, stage: Stage) -> Review {
         };
         vec![step.partition.to_string(), offset(step.before), offset(step.after), effect]
     });
-    let changes = Changes { headings: vec!["Partition", "Before", "After", "Effect"], rows: rows.collect() };
-    Review::new(title(&plan.group, &plan.change), stage, changes)
+    Review::new(title(&plan.group, &plan.change), stage)
+        .with_table(&["Partition", "Before", "After", "Effect"], rows)
 }
 
 pub fn planning(edit: &GroupEdit) -> Review {
-    Review::new(title(&edit.group, &edit.change), Stage::Waiting, Changes::default())
+    Review::new(title(&edit.group, &edit.change), Stage::Waiting)
         .say(Tone::Plain, "Working out what would change…")
 }
 
 pub fn refused(edit: &GroupEdit, reason: &str) -> Review {
-    Review::new(title(&edit.group, &edit.change), Stage::Finished, Changes::default())
+    Review::new(title(&edit.group, &edit.change), Stage::Finished)
         .say(Tone::Bad, format!("✗ Nothing was changed: {reason}"))
 }
 
@@ -92,9 +92,8 @@ pub fn outcome(plan: &OffsetPlan, outcome: &Outcome) -> Review {
         let mark = if row.failure.is_some() { "✗" } else { "✓" };
         vec![row.partition.to_string(), offset(row.before), offset(row.wanted), now, mark.into()]
     });
-    let headings = vec!["Partition", "Before", "After", "Read back", ""];
-    let changes = Changes { headings, rows: rows.collect() };
-    let review = Review::new(title(&plan.group, &plan.change), Stage::Finished, changes);
+    let review = Review::new(title(&plan.group, &plan.change), Stage::Finished)
+        .with_table(&["Partition", "Before", "After", "Read back", ""], rows);
     let review = match outcome.first_failure() {
         Some(failure) => review.say(Tone::Bad, format!("✗ Not all as planned: {failure}")),
         None => review.say(Tone::Good, "✓ Applied, and read back from the cluster."),

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crossterm::event::KeyEvent;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::Span;
 
@@ -12,7 +11,7 @@ use super::{cells, charts, detail, members, overview};
 use crate::engine::lag::{Board, Focus, GroupLag, Member, PartitionLag, Verdict};
 use crate::record::Partition;
 use crate::tui::keys::{self, Action};
-use crate::tui::widgets::{Canvas, Field, ListCursor, Move, inside};
+use crate::tui::widgets::{Canvas, Field, ListCursor, Move, area_of, beside, inside, part_at, stacked};
 
 /// From this width on, the members are beside the partitions and not below them.
 const WIDE: u16 = 130;
@@ -36,6 +35,7 @@ enum Part {
 #[derive(Default)]
 pub struct GroupsTab {
     board: Board,
+    widths: overview::Widths,
     list: GroupList,
     filter: Field,
     typing: bool,
@@ -49,13 +49,14 @@ pub struct GroupsTab {
 
 impl GroupsTab {
     pub fn update(&mut self, board: Board) {
+        self.widths = overview::Widths::of(&board);
         self.board = board;
         self.refill();
     }
 
     /// Goes to a group's partitions.
     pub fn open(&mut self, group: Arc<str>) {
-        *self = Self { board: std::mem::take(&mut self.board), ..Self::default() };
+        *self = Self { board: std::mem::take(&mut self.board), widths: self.widths, ..Self::default() };
         self.list.choose(Some(group));
         self.refill();
         self.open_page();
@@ -84,15 +85,11 @@ impl GroupsTab {
         self.typing
     }
 
-    pub fn key(&mut self, key: KeyEvent) {
-        if self.typing && self.filter.key(key) {
-            self.refilter();
-        }
-    }
-
-    pub fn paste(&mut self, text: &str) {
-        if self.typing && self.filter.paste(text) {
-            self.refilter();
+    /// `edit` says whether it changed the text.
+    pub fn edit_filter(&mut self, edit: impl FnOnce(&mut Field) -> bool) {
+        if edit(&mut self.filter) {
+            self.list.choose(None);
+            self.refill();
         }
     }
 
@@ -120,11 +117,9 @@ impl GroupsTab {
         true
     }
 
-    /// Takes a click at a place on the screen, or with `scroll` a turn of the wheel.
-    pub fn point(&mut self, at: Position, scroll: Option<isize>, body: Rect) {
-        let Some((part, area)) = self.layout(body).into_iter().find(|(_, area)| area.contains(at)) else {
-            return;
-        };
+    /// Takes a click, or with `scroll` a turn of the wheel. Says whether the pointer is on a row.
+    pub fn point(&mut self, at: Position, scroll: Option<isize>, body: Rect) -> bool {
+        let Some((part, area)) = part_at(&self.layout(body), at) else { return false };
         let row = usize::from(at.y - area.y).checked_sub(self.header_rows(part));
         if let Some(movement) = scroll.map(Move::Scroll).or(row.map(Move::Click)) {
             self.apply(part, movement, body);
@@ -132,6 +127,13 @@ impl GroupsTab {
         if scroll.is_none() {
             self.turn_to(part);
         }
+        let rows = match part {
+            Part::List => self.list.rows.len(),
+            Part::Partitions => self.partition_count(),
+            Part::Members => self.members().len(),
+            Part::LagChart | Part::RateChart | Part::Changes => 0,
+        };
+        row.is_some_and(|row| row < rows)
     }
 
     pub fn on_screen(&self, body: Rect) -> Focus {
@@ -158,11 +160,6 @@ impl GroupsTab {
             all.filter(|other| other.topic == at.partition.topic && (whole_topic || **other == at.partition));
         let same: BTreeSet<_> = same.cloned().collect();
         self.marked = if same.is_subset(&self.marked) { &self.marked - &same } else { &self.marked | &same };
-    }
-
-    fn refilter(&mut self) {
-        self.list.choose(None);
-        self.refill();
     }
 
     /// Lists the groups that have each word of the filter in their name or in a topic's.
@@ -244,8 +241,7 @@ impl GroupsTab {
 
     /// How many of a part's rows are on screen.
     fn height(&self, part: Part, body: Rect) -> usize {
-        let area = self.layout(body).into_iter().find(|(shown, _)| *shown == part);
-        area.map_or(0, |(_, area)| usize::from(area.height).saturating_sub(self.header_rows(part)))
+        usize::from(area_of(&self.layout(body), part).height).saturating_sub(self.header_rows(part))
     }
 
     /// The inside of each part's frame. Neighbours share a border.
@@ -258,12 +254,12 @@ impl GroupsTab {
             // The whole board sets the height, so that typing a filter moves nothing.
             let most = body.height / if self.focus == Part::List { 2 } else { 4 };
             let list;
-            (list, rest) = split(rest, (self.board.groups.len() + 4).min(most.into()) as u16);
+            (list, rest) = stacked(rest, (self.board.groups.len() + 4).min(most.into()) as u16);
             frames.push((Part::List, list));
         }
         if rest.height >= 18 && rest.width >= 40 {
             let charts;
-            (charts, rest) = split(rest, (rest.height * 2 / 5).min(14));
+            (charts, rest) = stacked(rest, (rest.height * 2 / 5).min(14));
             let (lag, rates) = beside(charts, charts.width / 2);
             frames.extend([(Part::LagChart, lag), (Part::RateChart, rates)]);
         }
@@ -285,7 +281,7 @@ impl GroupsTab {
         for (part, rows) in sides {
             let mut frame = column;
             if rows > 0 {
-                (column, frame) = split(column, column.height - rows.min(most) as u16 - 1);
+                (column, frame) = stacked(column, column.height - rows.min(most) as u16 - 1);
             }
             frames.push((part, frame));
         }
@@ -294,14 +290,7 @@ impl GroupsTab {
 
     /// Fills the canvas, which is the tab's body.
     pub fn draw(&self, canvas: &mut Canvas) {
-        let mut parts = self.layout(canvas.area);
-        parts.sort_by_key(|(part, _)| *part == self.focus);
-        let focused = canvas.focused.then_some(self.focus);
-        for &(part, area) in &parts {
-            canvas.part(area, focused == Some(part)).frame();
-        }
-        for (part, area) in parts {
-            let canvas = &mut canvas.part(area, focused == Some(part));
+        canvas.panes(self.layout(canvas.area), self.focus, |part, canvas| {
             match (part, self.list.selected()) {
                 (Part::Partitions, Some(group)) => {
                     detail::draw_partitions(canvas, group, self.partition, &self.marked);
@@ -312,16 +301,13 @@ impl GroupsTab {
                 (Part::RateChart, Some(group)) => charts::draw_rates(canvas, group),
                 _ => self.draw_list(canvas),
             }
-        }
+        });
     }
 
     fn draw_list(&self, canvas: &mut Canvas) {
-        let theme = canvas.theme;
         canvas.title("Groups", self.list_facts(canvas));
         if self.shows_filter() {
-            canvas.line(0, vec![Span::styled("/", theme.accent)]);
-            let line = Rect { x: canvas.area.x + 3, height: 1, ..canvas.area };
-            self.filter.draw(&mut canvas.part(line, self.typing), "group or topic");
+            self.filter.draw_after("/", &mut canvas.rows(0..1), self.typing, "group or topic");
         }
         let rows = &self.list.rows;
         if rows.is_empty() {
@@ -332,7 +318,7 @@ impl GroupsTab {
             };
             return draw_empty(canvas, &self.board, none, &advice);
         }
-        let table = overview::table(canvas, &self.board);
+        let table = overview::table(canvas, self.widths);
         let top = self.header_rows(Part::List);
         table.headings(canvas, top - 1);
         let visible = self.list.visible(canvas.height().saturating_sub(top));
@@ -357,14 +343,4 @@ impl GroupsTab {
         });
         count.into_iter().chain(board_state(canvas, &self.board)).chain(troubles).collect()
     }
-}
-
-/// Two frames that share a border, the upper of this height.
-fn split(frame: Rect, height: u16) -> (Rect, Rect) {
-    (Rect { height, ..frame }, Rect { y: frame.y + height - 1, height: frame.height - height + 1, ..frame })
-}
-
-/// Two frames that share a border, the left of this width.
-fn beside(frame: Rect, width: u16) -> (Rect, Rect) {
-    (Rect { width, ..frame }, Rect { x: frame.x + width - 1, width: frame.width - width + 1, ..frame })
 }

@@ -72,6 +72,7 @@ fn drawn(area: Rect, draw: impl FnOnce(&mut Canvas)) -> String {
         area,
         theme: &Theme::DARK,
         clock: &Clock { now: 0, zone: jiff::tz::TimeZone::UTC },
+        online: true,
         focused: true,
     });
     let line = |y| (0..area.width).map(|x| buffer[(x, y)].symbol()).collect::<String>() + "\n";
@@ -153,9 +154,9 @@ fn the_selection_stays_on_its_group_when_the_order_changes() {
 fn the_filter_finds_topics_too_and_narrows_what_is_sampled() {
     let mut tab = tab_of(shop());
     tab.act(Action::Find, BODY);
-    tab.paste("PAY");
+    tab.edit_filter(|field| field.paste("PAY"));
     assert_eq!(tab.on_screen(BODY), ["ledger\x1b[2J".into()].into());
-    tab.paste("x");
+    tab.edit_filter(|field| field.paste("x"));
     assert!(screen(&tab).contains("No group matches"));
     assert!(tab.act(Action::Back, BODY));
     assert_eq!(tab.on_screen(BODY).len(), 6);

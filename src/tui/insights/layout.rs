@@ -3,7 +3,7 @@
 use ratatui::layout::{Rect, Size};
 
 use super::Insights;
-use crate::tui::widgets::inside;
+use crate::tui::widgets::{area_of, beside, inside, stacked};
 
 /// With less than this under the summary, the panels take turns.
 const ROOM_FOR_ALL: Size = Size::new(72, 15);
@@ -41,31 +41,21 @@ pub struct Layout {
 
 impl Layout {
     pub fn area(&self, panel: Panel) -> Rect {
-        self.panels.iter().find(|(shown, _)| *shown == panel).map_or(Rect::ZERO, |(_, area)| *area)
+        area_of(&self.panels, panel)
     }
-}
-
-/// The top `height` rows of a frame, and the rest from their last one on.
-fn split(frame: Rect, height: u16) -> (Rect, Rect) {
-    let height = height.min(frame.height);
-    (Rect { height, ..frame }, Rect { y: frame.y + height - 1, height: frame.height - height + 1, ..frame })
 }
 
 impl Insights {
     pub(super) fn layout(&self, body: Rect) -> Layout {
-        let (summary, rest) = split(body, self.summary_rows(body.width) + 2);
+        let (summary, rest) = stacked(body, self.summary_rows(body.width) + 2);
         let frames = if self.zoomed || rest.width < ROOM_FOR_ALL.width || rest.height < ROOM_FOR_ALL.height {
             vec![(self.focus, rest)]
         } else {
-            let (timeline, lists) = split(rest, (rest.height * 2 / 5).min(12));
-            let (upper, lower) = split(lists, lists.height / 2 + 1);
-            let width = body.width * 9 / 20;
-            let left = |row: Rect| Rect { width, ..row };
-            let right = |row: Rect| Rect { x: row.x + width - 1, width: row.width - width + 1, ..row };
-            Panel::ALL
-                .into_iter()
-                .zip([timeline, left(upper), right(upper), left(lower), right(lower)])
-                .collect()
+            let (timeline, lists) = stacked(rest, (rest.height * 2 / 5).min(12));
+            let (upper, lower) = stacked(lists, lists.height / 2 + 1);
+            let [(keys, values), (partitions, fields)] =
+                [upper, lower].map(|row| beside(row, body.width * 9 / 20));
+            Panel::ALL.into_iter().zip([timeline, keys, values, partitions, fields]).collect()
         };
         let panels = frames.into_iter().map(|(panel, frame)| (panel, inside(frame))).collect();
         Layout { summary: inside(summary), panels }

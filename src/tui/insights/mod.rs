@@ -14,10 +14,10 @@ use self::layout::Panel;
 use self::timeline::Selection;
 use super::keys::Action;
 use super::request::{Effects, Job, Slot};
-use super::widgets::{ListCursor, Move};
+use super::widgets::{ListCursor, Move, part_at};
 use crate::engine::stats::{Question, Stats, Top};
 use crate::engine::{Coverage, Ending, Failure, Progress, Source};
-use crate::query::{Field, quote};
+use crate::query::{Field, Query, quote};
 use crate::time::Clock;
 
 /// How many keys and values are listed.
@@ -87,6 +87,11 @@ impl Insights {
         if matches!(self.scan, Scan::Running(_)) {
             self.start(effects);
         }
+    }
+
+    /// Nothing is counted again, so only its spelling may change.
+    pub fn query_mut(&mut self) -> &mut Query {
+        &mut self.source.query
     }
 
     pub fn by(&self) -> Option<&Field> {
@@ -159,16 +164,16 @@ impl Insights {
         cursor.apply(movement, rows, area.height.into());
     }
 
-    /// A click, or a turn of the wheel.
-    pub fn point(&mut self, at: Position, scroll: Option<isize>, body: Rect) {
-        let panels = self.layout(body).panels;
-        let Some(&(panel, area)) = panels.iter().find(|(_, area)| area.contains(at)) else { return };
+    /// A click, or a turn of the wheel. Says whether the pointer is on a bar or a row.
+    pub fn point(&mut self, at: Position, scroll: Option<isize>, body: Rect) -> bool {
+        let Some((panel, area)) = part_at(&self.layout(body).panels, at) else { return false };
         self.focus = panel;
         let click = match panel {
             Panel::Timeline => timeline::bar_at(at, area, &self.chart(area)),
             _ => (at.y - area.y).into(),
         };
         self.go(scroll.map_or(Move::Click(click), Move::Scroll), area);
+        panel == Panel::Timeline || click < self.rows(panel)
     }
 
     /// The query for the records that the selected bars or row stand for.

@@ -19,25 +19,17 @@ impl Insights {
             page.frame();
             return self.draw_empty(page);
         }
-        let mut layout = self.layout(body.area);
-        let focused = body.focused.then_some(self.focus);
-        // The focused frame goes over its neighbours, and titles over them all.
-        layout.panels.sort_by_key(|(panel, _)| *panel == self.focus);
-        body.part(layout.summary, false).frame();
-        for &(panel, area) in &layout.panels {
-            body.part(area, focused == Some(panel)).frame();
-        }
-        self.draw_summary(&mut body.part(layout.summary, false));
-        for (panel, area) in layout.panels {
-            let canvas = &mut body.part(area, focused == Some(panel));
-            match panel {
-                Panel::Timeline => self.draw_timeline(canvas),
-                Panel::Keys => self.draw_keys(canvas),
-                Panel::Values => self.draw_values(canvas),
-                Panel::Partitions => self.draw_partitions(canvas),
-                Panel::Fields => self.draw_fields(canvas),
-            }
-        }
+        let layout = self.layout(body.area);
+        let summary = &mut body.part(layout.summary, false);
+        summary.frame();
+        self.draw_summary(summary);
+        body.panes(layout.panels, self.focus, |panel, canvas| match panel {
+            Panel::Timeline => self.draw_timeline(canvas),
+            Panel::Keys => self.draw_keys(canvas),
+            Panel::Values => self.draw_values(canvas),
+            Panel::Partitions => self.draw_partitions(canvas),
+            Panel::Fields => self.draw_fields(canvas),
+        });
     }
 
     fn state(&self, theme: &Theme) -> Span<'static> {

@@ -7,6 +7,7 @@ use crate::tui::request::{Keep, Kept, Notice};
 pub fn run(store: &Store, keep: Keep) -> Kept {
     let mut kept = Kept::default();
     let (outcome, failure) = match keep {
+        Keep::Preload => return Kept { history: store.load().ok(), ..kept },
         Keep::Load => {
             let history = store.load().map(|history| kept.history = Some(history));
             let named = store.load().map(|named| kept.named = Some(named));

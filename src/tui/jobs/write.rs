@@ -7,7 +7,7 @@ use super::{Worker, sending};
 use crate::config::Connection;
 use crate::engine::FailureKind;
 use crate::text;
-use crate::tui::request::{ClusterNews, Notice, OffsetNews, Reply, SendNews, Write};
+use crate::tui::request::{ClusterNews, Notice, OffsetNews, Reply, SendNews, Write, place_of};
 
 pub fn run(worker: &Worker, write: Write) -> Reply {
     match write {
@@ -36,10 +36,7 @@ pub fn run(worker: &Worker, write: Write) -> Reply {
 pub fn from_elsewhere(connection: &Connection, reply: Reply) -> Reply {
     let was_send = matches!(reply, Reply::Sent(_) | Reply::Sending(SendNews::Report(_)));
     let outcome = match reply {
-        Reply::Sent(Ok(receipt)) => {
-            let offset = receipt.offset.map(|offset| format!("@{offset}")).unwrap_or_default();
-            Ok(format!("sent to {}{offset}", receipt.partition))
-        }
+        Reply::Sent(Ok(receipt)) => Ok(format!("sent to {}", place_of(&receipt))),
         Reply::Sent(Err(failure)) if failure.kind == FailureKind::Unconfirmed => {
             Err(format!("a record may have been written: {failure}"))
         }

@@ -127,9 +127,9 @@ const SCHEMAS: &[Row] = &[
 const SUBJECTS: &[Row] = &[
     (A::Send, "ctrl-s", "send", "Send the record"),
     (A::ChooseSubject, "ctrl-o", "subject", "Choose a subject, a Protobuf message or plain text"),
-    (A::Skeleton, "ctrl-g", "skeleton", "Start the key or the value from its schema"),
     (A::SendOptions, "ctrl-l", "options", "Set hex, a timestamp, a count or producer settings"),
     (A::Back, "esc", "close", "Close the form and keep the draft"),
+    (A::Skeleton, "ctrl-g", "skeleton", "Start the key or the value from its schema"),
 ];
 
 const BULK_SEND: &[Row] = &[(A::StopSending, "ctrl-k", "stop sending", "Stop the bulk send")];
@@ -138,8 +138,8 @@ const COMPOSE: &[Row] = &[
     (A::Send, "ctrl-s", "send", "Send the record"),
     (A::SendOptions, "ctrl-l", "options", "Set hex, a timestamp, a count or producer settings"),
     (A::OpenEditor, "ctrl-x", "editor", "Edit the value, or the key, in $EDITOR"),
-    (A::PastSends, "ctrl-r", "history", "Load a record that was sent before"),
     (A::Back, "esc", "close", "Close the form and keep the draft"),
+    (A::PastSends, "ctrl-r", "history", "Load a record that was sent before"),
     (A::FormatJson, "ctrl-f", "format", "Indent the JSON value, or put it on one line"),
     (A::Tombstone, "ctrl-t", "tombstone", "Send a tombstone in place of the value, or not"),
     (A::Next, "tab", "next field", "Go to the next field"),
@@ -226,7 +226,7 @@ const OUTCOME: &[Row] = &[(A::Back, "enter esc q", "close", "Close")];
 const HELP: &[Row] = &[(A::Back, "esc q ? enter f1", "close", "Close the help")];
 
 const ANYWHERE: &[Row] = &[
-    (A::Palette, "ctrl-p", "", "Open the command palette"),
+    (A::Palette, "ctrl-p", "commands", "Open the command palette"),
     (A::Help, "f1", "", "Show the keys"),
     (A::QuitNow, "ctrl-c", "", "Quit at once"),
 ];

@@ -13,7 +13,13 @@ pub fn unwell(cluster: &ClusterDetails) -> impl Iterator<Item = &UnwellPartition
     cluster.offline.iter().chain(&cluster.under_replicated)
 }
 
-pub fn draw_brokers(canvas: &mut Canvas, cluster: &Watched<ClusterDetails>, cursor: ListCursor) {
+/// `counts` has, by broker, the partitions that it leads and those that it holds.
+pub fn draw_brokers(
+    canvas: &mut Canvas,
+    cluster: &Watched<ClusterDetails>,
+    counts: &[(usize, usize)],
+    cursor: ListCursor,
+) {
     let theme = canvas.theme;
     let details = cluster.value.iter().flat_map(|cluster| {
         let id = cluster.id.as_ref().ok().map(|id| format!("cluster {}", text::escape(id)));
@@ -24,7 +30,7 @@ pub fn draw_brokers(canvas: &mut Canvas, cluster: &Watched<ClusterDetails>, curs
     let headings = ["Id", "Address", "Role", "Leads", "Replicas"];
     draw_table(canvas, (headings, 1), (cursor, cluster.brokers.len()), |index| {
         let broker = &cluster.brokers[index];
-        let (leads, replicas) = cluster.load(broker.id);
+        let (leads, replicas) = counts[index];
         [
             Span::styled(broker.id.to_string(), theme.strong),
             Span::raw(text::escape(&broker.address)),
@@ -38,7 +44,7 @@ pub fn draw_brokers(canvas: &mut Canvas, cluster: &Watched<ClusterDetails>, curs
 pub fn draw_unwell(canvas: &mut Canvas, watched: &Watched<ClusterDetails>, cursor: ListCursor) {
     let theme = canvas.theme;
     let details = watched.value.as_ref().map(|cluster| {
-        let mut details = troubles(cluster.partitions(), theme);
+        let mut details = troubles(unwell(cluster).map(|unwell| &unwell.info), theme);
         let (all, topics) = (cluster.partitions().count() as i64, cluster.topics.len() as i64);
         details.push(Span::styled(
             format!("{} in {}", text::grouped(all), text::counted(topics, "topic")),
@@ -48,7 +54,7 @@ pub fn draw_unwell(canvas: &mut Canvas, watched: &Watched<ClusterDetails>, curso
     });
     let Some(cluster) = watched.head(canvas, "Partitions", details.unwrap_or_default()) else { return };
     let rows: Vec<_> = unwell(cluster).collect();
-    if rows.is_empty() && watched.failure.is_some() {
+    if rows.is_empty() && (watched.failure.is_some() || !canvas.online) {
         return canvas.message("? None was unwell when the cluster last answered", theme.warning, "");
     } else if rows.is_empty() {
         return canvas.message("✓ None is offline or under-replicated", theme.good, "");

@@ -11,7 +11,7 @@ use ratatui::text::Span;
 pub use self::settings::Settings;
 use super::keys::Action;
 use super::request::{Effects, Job, TopicJob};
-use super::widgets::{Canvas, ListCursor, Move, inside};
+use super::widgets::{Canvas, ListCursor, Move, area_of, beside, inside, part_at, stacked};
 use crate::engine::admin::{ClusterDetails, TopicDetails};
 use crate::engine::{Failure, FailureKind};
 
@@ -42,7 +42,8 @@ impl<T> Watched<T> {
     fn head(&self, canvas: &mut Canvas, name: &str, mut details: Vec<Span>) -> Option<&T> {
         let theme = canvas.theme;
         match (&self.value, &self.failure) {
-            (None, None) => canvas.message("Loading…", theme.muted, ""),
+            (Some(_), _) if !canvas.online => details.insert(0, Span::styled("! stale", theme.warning)),
+            (None, failure) if failure.is_none() || !canvas.online => canvas.loading("Loading…"),
             (None, Some(failure)) if failure.kind == FailureKind::Unsupported => {
                 canvas.message("Not available", theme.text, &failure.message);
             }
@@ -56,7 +57,7 @@ impl<T> Watched<T> {
                     Span::styled(crate::text::escape(&failure.message).into_owned(), theme.warning),
                 );
             }
-            (Some(_), None) => {}
+            (_, None) => {}
         }
         canvas.title(name, details);
         self.value.as_ref()
@@ -93,6 +94,8 @@ pub struct Page {
     unwell: ListCursor,
     /// The broker whose settings are shown.
     broker: Option<i32>,
+    /// By broker. Counting them visits every partition, which is too much for each frame.
+    loads: Vec<(usize, usize)>,
 }
 
 impl Page {
@@ -108,7 +111,16 @@ impl Page {
 
     fn new(subject: Subject) -> Self {
         let (settings, main, unwell) = Default::default();
-        Self { subject, settings, focus: Part::Main, zoomed: false, main, unwell, broker: None }
+        Self {
+            subject,
+            settings,
+            focus: Part::Main,
+            zoomed: false,
+            main,
+            unwell,
+            broker: None,
+            loads: Vec::new(),
+        }
     }
 
     pub fn topic(&self) -> Option<&str> {
@@ -159,6 +171,9 @@ impl Page {
         if let (Err(failure), None) = (&answer, self.broker) {
             self.settings.receive(Err(failure.clone()));
         }
+        if let Ok(details) = &answer {
+            self.loads = details.brokers.iter().map(|broker| details.load(broker.id)).collect();
+        }
         cluster.receive(answer);
         let mut brokers = cluster.value.iter().flat_map(|cluster| &cluster.brokers);
         self.main.index = brokers.position(|broker| Some(broker.id) == self.broker).unwrap_or(0);
@@ -195,19 +210,20 @@ impl Page {
         if self.zoomed || body.height < 14 {
             return vec![(self.focus, inside(body))];
         }
-        let (mut stacked, mut rest, mut areas) = (self.parts(), body, Vec::new());
+        let (mut column, mut rest, mut areas) = (self.parts(), body, Vec::new());
         if body.width >= SIDE_BY_SIDE {
-            rest.width = body.width / 2;
-            let side = Rect { x: rest.right() - 1, width: body.width - rest.width + 1, ..body };
+            let side;
+            (rest, side) = beside(body, body.width / 2);
             areas.push((Part::Settings, inside(side)));
-            stacked = &stacked[..stacked.len() - 1];
+            column = &column[..column.len() - 1];
         }
-        for (index, &part) in stacked.iter().enumerate() {
-            let share = usize::from(body.height) / stacked.len();
-            let is_last = index + 1 == stacked.len();
+        for (index, &part) in column.iter().enumerate() {
+            let share = usize::from(body.height) / column.len();
+            let is_last = index + 1 == column.len();
             let height = if is_last { rest.height } else { (self.rows(part) + 3).min(share) as u16 };
-            areas.push((part, inside(Rect { height, ..rest })));
-            rest = Rect { y: rest.y + height - 1, height: rest.height - height + 1, ..rest };
+            let frame;
+            (frame, rest) = stacked(rest, height);
+            areas.push((part, inside(frame)));
         }
         areas
     }
@@ -231,8 +247,7 @@ impl Page {
     }
 
     fn go(&mut self, part: Part, movement: Move, body: Rect, effects: &mut Effects) {
-        let area = self.areas(body).into_iter().find(|(shown, _)| *shown == part);
-        let (height, rows) = (area.map_or(0, |(_, area)| usize::from(area.height)), self.rows(part));
+        let (height, rows) = (usize::from(area_of(&self.areas(body), part).height), self.rows(part));
         let cursor = match part {
             Part::Settings => return self.settings.go(movement, height),
             Part::Main => &mut self.main,
@@ -247,33 +262,30 @@ impl Page {
         self.watch_broker(effects);
     }
 
-    /// A click, or the wheel.
-    pub fn point(&mut self, at: Position, scroll: Option<isize>, body: Rect, effects: &mut Effects) {
-        if let Some((part, area)) = self.areas(body).into_iter().find(|(_, area)| area.contains(at)) {
-            self.focus = part;
-            self.settings.is_typing &= part == Part::Settings;
-            self.go(part, scroll.map_or(Move::Click((at.y - area.y).into()), Move::Scroll), body, effects);
-        }
+    /// A click, or the wheel. Says whether the pointer is on a row.
+    pub fn point(&mut self, at: Position, scroll: Option<isize>, body: Rect, effects: &mut Effects) -> bool {
+        let Some((part, area)) = part_at(&self.areas(body), at) else { return false };
+        let row = usize::from(at.y - area.y);
+        let is_on_row = match part {
+            Part::Settings => self.settings.has_row(row, area.height.into()),
+            _ => (1..=self.rows(part)).contains(&row),
+        };
+        self.focus = part;
+        self.settings.is_typing &= part == Part::Settings;
+        self.go(part, scroll.map_or(Move::Click(row), Move::Scroll), body, effects);
+        is_on_row
     }
 
     pub fn draw(&self, body: &mut Canvas) {
-        let focused = body.focused.then_some(self.focus);
-        // Borders are shared: the focused frame goes over its neighbours, and titles over them all.
-        let mut areas = self.areas(body.area);
-        areas.sort_by_key(|(part, _)| *part == self.focus);
-        for &(part, area) in &areas {
-            body.part(area, focused == Some(part)).frame();
-        }
-        for (part, area) in areas {
-            let canvas = &mut body.part(area, focused == Some(part));
-            match (part, &self.subject) {
-                (Part::Settings, _) => self.settings.draw(canvas, self.broker),
-                (_, Subject::Topic(name, topic)) => partitions::draw(canvas, name, topic, self.main),
-                (Part::Main, Subject::Cluster(cluster)) => cluster::draw_brokers(canvas, cluster, self.main),
-                (Part::Unwell, Subject::Cluster(cluster)) => {
-                    cluster::draw_unwell(canvas, cluster, self.unwell);
-                }
+        body.panes(self.areas(body.area), self.focus, |part, canvas| match (part, &self.subject) {
+            (Part::Settings, _) => self.settings.draw(canvas, self.broker),
+            (_, Subject::Topic(name, topic)) => partitions::draw(canvas, name, topic, self.main),
+            (Part::Main, Subject::Cluster(cluster)) => {
+                cluster::draw_brokers(canvas, cluster, &self.loads, self.main);
             }
-        }
+            (Part::Unwell, Subject::Cluster(cluster)) => {
+                cluster::draw_unwell(canvas, cluster, self.unwell);
+            }
+        });
     }
 }

@@ -3,14 +3,10 @@
 use crate::engine::admin::{TopicOutcome, TopicPlan};
 use crate::engine::{Failure, FailureKind};
 use crate::text;
-use crate::tui::dialogs::{Changes, Review, Stage, Tone};
+use crate::tui::dialogs::{Review, Stage, Tone};
 
 /// What three columns can hold at the dialog's width.
 const WIDEST_ROW: usize = 66;
-
-fn bare(title: impl Into<String>, stage: Stage) -> Review {
-    Review::new(title, stage, Changes::default())
-}
 
 /// Rows too wide for a table become sentences, since no part of a change may be cut off.
 fn before_and_after(plan: &TopicPlan, stage: Stage) -> Review {
@@ -19,27 +15,25 @@ fn before_and_after(plan: &TopicPlan, stage: Stage) -> Review {
     // The table shortens many names well, by their middles.
     let names = if rows.len() > 4 { widest(0).min(24) } else { widest(0) };
     if names + widest(1).max(6) + widest(2).max(5) > WIDEST_ROW {
-        return rows.into_iter().fold(bare(plan.title(), stage), |review, [name, before, after]| {
+        return rows.into_iter().fold(Review::new(plan.title(), stage), |review, [name, before, after]| {
             review.say(Tone::Plain, format!("{name}: {before} → {after}"))
         });
     }
-    let changes =
-        Changes { headings: vec!["", "Before", "After"], rows: rows.into_iter().map(Vec::from).collect() };
-    Review::new(plan.title(), stage, changes)
+    Review::new(plan.title(), stage).with_table(&["", "Before", "After"], rows.into_iter().map(Vec::from))
 }
 
 pub fn planning(topic: &str) -> Review {
-    bare(topic, Stage::Waiting).say(Tone::Plain, "Working out what would change…")
+    Review::new(topic, Stage::Waiting).say(Tone::Plain, "Working out what would change…")
 }
 
 pub fn refused(topic: &str, why: &Failure) -> Review {
     let lead = if why.kind == FailureKind::Unconfirmed { "Not confirmed" } else { "Nothing was changed" };
-    bare(topic, Stage::Finished).say(Tone::Bad, format!("✗ {lead}: {why}"))
+    Review::new(topic, Stage::Finished).say(Tone::Bad, format!("✗ {lead}: {why}"))
 }
 
 pub fn question(plan: &TopicPlan) -> Review {
     if plan.changes_nothing() {
-        return bare(&plan.topic, Stage::Finished).say(Tone::Plain, "There is nothing to change.");
+        return Review::new(&plan.topic, Stage::Finished).say(Tone::Plain, "There is nothing to change.");
     }
     let mut review = before_and_after(plan, Stage::Asking);
     if let Some(readers) = &plan.readers {
@@ -60,7 +54,7 @@ pub fn writing(plan: &TopicPlan) -> Review {
 }
 
 pub fn outcome(plan: &TopicPlan, outcome: &TopicOutcome) -> Review {
-    let review = bare(&plan.topic, Stage::Finished);
+    let review = Review::new(&plan.topic, Stage::Finished);
     match &outcome.failures[..] {
         [] => review.say(Tone::Good, format!("✓ {}", outcome.summary)),
         failures => (failures.iter())

@@ -83,6 +83,13 @@ impl Settings {
         };
     }
 
+    /// Whether this row of the pane shows a setting.
+    pub(super) fn has_row(&self, row: usize, height: usize) -> bool {
+        let top = usize::from(self.has_filter_row());
+        let shown = &self.rows[self.cursor.visible(self.rows.len(), height.saturating_sub(top))];
+        matches!(row.checked_sub(top).and_then(|row| shown.get(row)), Some(Row::Setting(_)))
+    }
+
     pub(super) fn go(&mut self, movement: Move, height: usize) {
         let top = usize::from(self.has_filter_row());
         let movement = match movement {

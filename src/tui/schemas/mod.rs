@@ -7,8 +7,8 @@ use ratatui::layout::{Position, Rect};
 
 use self::listing::Listing;
 use super::keys::Action;
-use super::request::{Effects, Job, Notice, Request, SchemaJob, SchemaPage, Slot, Wanted};
-use super::widgets::{Field, ListCursor, Move, fuzzy, inside};
+use super::request::{Effects, Job, Request, SchemaJob, SchemaPage, Slot, Wanted};
+use super::widgets::{Field, ListCursor, Move, beside, fuzzy, inside};
 use crate::text;
 
 /// Below this width the list and the schema take turns.
@@ -131,8 +131,8 @@ impl SchemasTab {
         }
     }
 
-    /// A click, or a turn of the wheel.
-    pub fn point(&mut self, at: Position, scroll: Option<isize>, body: Rect, effects: &mut Effects) {
+    /// A click, or a turn of the wheel. Says whether the pointer is on a subject or the schema.
+    pub fn point(&mut self, at: Position, scroll: Option<isize>, body: Rect, effects: &mut Effects) -> bool {
         let [list, schema] = self.areas(body);
         let first_row = list.y + u16::from(self.has_filter_row());
         match scroll {
@@ -144,6 +144,9 @@ impl SchemasTab {
             }
             None => {}
         }
+        schema.contains(at)
+            || list.contains(at)
+                && at.y.checked_sub(first_row).is_some_and(|row| usize::from(row) < self.shown.len())
     }
 
     /// The insides of the list and of the schema; empty for one that is out of sight.
@@ -152,11 +155,7 @@ impl SchemasTab {
         match (self.zoomed || body.width < TWO_COLUMNS, self.is_reading) {
             (true, true) => [Rect::ZERO, inside(body)],
             (true, false) => [inside(body), Rect::ZERO],
-            (false, _) => [
-                Rect { width, ..body },
-                Rect { x: body.x + width - 1, width: body.width - width + 1, ..body },
-            ]
-            .map(inside),
+            (false, _) => <[Rect; 2]>::from(beside(body, width)).map(inside),
         }
     }
 
@@ -234,7 +233,7 @@ impl SchemasTab {
     fn copy(&self, effects: &mut Effects) {
         let Some(Ok(page)) = &self.page else { return effects.hint("No schema is showing") };
         let size = text::size(page.text.len() as u64);
-        effects.notice = Some(Notice::Done(format!("Copied the schema ({size})")));
+        effects.done(format!("Copied the schema ({size})"));
         effects.requests.push(Request::Copy(page.text.clone()));
     }
 }

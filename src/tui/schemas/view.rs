@@ -24,19 +24,10 @@ impl SchemasTab {
             return canvas.offer("No schema registry is set", canvas.theme.text, NO_REGISTRY, &[way]);
         }
         let [list, schema] = self.areas(body.area);
-        let mut panes = [(list, !self.is_reading), (schema, self.is_reading)];
-        let focused = body.focused;
-        // The focused frame goes over the border that they share.
-        panes.sort_by_key(|(_, has_focus)| *has_focus);
-        for (area, has_focus) in panes.into_iter().filter(|(area, _)| !area.is_empty()) {
-            body.part(area, focused && has_focus).frame();
-        }
-        if !list.is_empty() {
-            self.draw_subjects(&mut body.part(list, focused && !self.is_reading));
-        }
-        if !schema.is_empty() {
-            self.draw_schema(&mut body.part(schema, focused && self.is_reading));
-        }
+        let panes = [(false, list), (true, schema)].into_iter().filter(|(_, area)| !area.is_empty());
+        body.panes(panes.collect(), self.is_reading, |is_schema, canvas| {
+            if is_schema { self.draw_schema(canvas) } else { self.draw_subjects(canvas) }
+        });
     }
 
     fn draw_subjects(&self, canvas: &mut Canvas) {

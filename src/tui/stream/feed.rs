@@ -103,8 +103,9 @@ impl Stream {
             Flow::Live(Live::Gap(gap)) => _ = self.report.gaps.entry(gap.partition.clone()).or_insert(gap),
             Flow::Live(Live::Stalled(gap)) => _ = self.report.stalls.insert(gap.partition.clone(), gap),
             Flow::Live(Live::Resumed(partition)) => _ = self.report.stalls.remove(&partition),
-            // The old rows would share their offsets with new ones.
+            // The old rows and marks would share their offsets with new ones.
             Flow::Live(Live::Renewed(topic)) => {
+                self.unmark(&topic);
                 self.reopen(Point::End, effects);
                 effects.problem(format!("{topic} was deleted and created again; this is the new topic"));
             }

@@ -43,6 +43,12 @@ impl Stream {
         }
     }
 
+    pub(super) fn unmark(&mut self, topic: &str) {
+        let Marks { records, bytes } = &mut self.marks;
+        records.retain(|position, _| *position.partition.topic != *topic);
+        *bytes = records.values().map(Record::footprint).sum();
+    }
+
     /// Says whether there were any.
     pub fn clear_marks(&mut self) -> bool {
         std::mem::take(&mut self.marks).len() > 0

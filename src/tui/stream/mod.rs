@@ -31,7 +31,7 @@ use super::request::{Effects, Side, Slot};
 use super::widgets::{ListCursor, Move};
 use crate::codec::Decoder;
 use crate::engine::{Edge, Source};
-use crate::query::Field;
+use crate::query::{Field, Query};
 use crate::record::{Position, Record};
 use crate::time::Point;
 
@@ -92,6 +92,11 @@ impl Stream {
 
     pub fn source(&self) -> &Source {
         &self.source
+    }
+
+    /// Nothing is read again, so only its spelling may change.
+    pub fn query_mut(&mut self) -> &mut Query {
+        &mut self.source.query
     }
 
     /// The topics that the source's names and globs stand for.

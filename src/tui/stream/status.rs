@@ -162,6 +162,9 @@ impl Stream {
             };
             let (advice, way) = match (self.failure(), self.gap_summary(), failure.kind) {
                 (None, Some(gaps), _) => (gaps, (Action::Reload, "tries again")),
+                (.., FailureKind::Unreachable) if !canvas.online => {
+                    ("Ottla keeps trying.".into(), (Action::Diagnose, "finds the cause, step by step"))
+                }
                 (.., FailureKind::NotFound) => {
                     (format!("{failure}\nOttla keeps trying."), (Action::Left, "goes to the topic list"))
                 }
@@ -174,6 +177,7 @@ impl Stream {
         }
         let back = (Action::Back, if self.is_branch() { "goes back" } else { "clears the search" });
         let (headline, advice, ways) = match (self.is_search(), self.feeds.contains(&Feed::Reading)) {
+            (_, true) if !canvas.online => return canvas.loading("Reading…"),
             (true, true) => ("Searching…", "Matches appear as they are found.", vec![]),
             (false, true) => ("Reading…", "", vec![]),
             (true, false) if self.is_unresolved() => {

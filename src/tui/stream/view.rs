@@ -28,10 +28,15 @@ impl Stream {
         usize::from(area.height).saturating_sub(1 + status + context).max(1)
     }
 
+    /// Whether this row of the pane shows a record.
+    pub fn has_row(&self, row: usize, area: Rect) -> bool {
+        (1..=self.window.len().min(self.list_height(area))).contains(&row)
+    }
+
     /// `rate` is the records a second that the topics gain.
-    pub fn draw(&self, canvas: &mut Canvas, online: bool, rate: Option<f64>) {
+    pub fn draw(&self, canvas: &mut Canvas, rate: Option<f64>) {
         let theme = canvas.theme;
-        canvas.title(&text::escape(&self.source.topics.join(", ")), self.details(theme, online, rate));
+        canvas.title(&text::escape(&self.source.topics.join(", ")), self.details(theme, canvas.online, rate));
         let mut row = 1 + self.list_height(canvas.area);
         if self.window.is_empty() {
             self.draw_empty(&mut canvas.rows(0..row));

@@ -73,7 +73,7 @@ impl Window {
     }
 
     /// Every row, from the top of the list down.
-    pub fn iter(&self) -> impl Iterator<Item = &Record> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Record> {
         self.early[0].iter().rev().chain(&self.rows).chain(&self.early[1])
     }
 

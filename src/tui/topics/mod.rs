@@ -108,7 +108,7 @@ impl TopicList {
         self.failure = listing.as_ref().err().cloned();
         if let Ok(topics) = listing {
             let selected = self.selected().map(|topic| topic.name.clone());
-            self.marked.retain(|name| topics.iter().any(|topic| topic.name == *name));
+            self.marked.retain(|name| topics.binary_search_by(|topic| topic.name.cmp(name)).is_ok());
             self.all = Some(topics);
             self.refilter(selected.as_deref());
         }
@@ -145,6 +145,11 @@ impl TopicList {
             other => other,
         };
         self.cursor.apply(movement, self.shown.len(), self.list_height(area));
+    }
+
+    /// Whether this row of the pane shows a topic.
+    pub fn has_row(&self, row: usize) -> bool {
+        row.checked_sub(self.has_filter_row().into()).is_some_and(|row| row < self.shown.len())
     }
 
     /// Puts the cursor on a topic, if it is shown.

@@ -41,8 +41,8 @@ impl TopicList {
     fn draw_empty(&self, canvas: &mut Canvas) {
         let theme = canvas.theme;
         match (&self.all, &self.failure) {
-            (None, None) => canvas.message("Loading…", theme.muted, ""),
-            (None, Some(_)) => canvas.message("✗ Not listed", theme.bad, ""),
+            (None, None) if canvas.online => canvas.loading("Loading…"),
+            (None, _) => canvas.message("✗ Not listed", theme.bad, ""),
             _ if !self.filter.is_empty() => {
                 canvas.offer("No topic matches", theme.text, "", &[(Action::Back, "shows all")]);
             }
@@ -55,11 +55,14 @@ impl TopicList {
         let theme = canvas.theme;
         canvas.title("Records", Vec::new());
         match (&self.all, &self.failure) {
-            (None, None) => canvas.message("Connecting…", theme.muted, ""),
-            (None, Some(failure)) => canvas.offer(
+            (None, None) if canvas.online => canvas.loading("Connecting…"),
+            (None, failure) => canvas.offer(
                 "✗ Cannot list the topics",
                 theme.bad,
-                &format!("{failure}\nOttla keeps trying."),
+                &match failure {
+                    Some(failure) if canvas.online => format!("{failure}\nOttla keeps trying."),
+                    _ => "Ottla keeps trying.".into(),
+                },
                 &[
                     (Action::Diagnose, "finds the cause, step by step"),
                     (Action::SwitchCluster, "opens another cluster, or the demo"),

@@ -5,45 +5,41 @@ use std::path::Path;
 use crate::engine::copy::{CopyPlan, CopyReport};
 use crate::engine::{Exported, Failure, FailureKind, Progress};
 use crate::text::{self, counted};
-use crate::tui::dialogs::{Changes, Review, Stage, Tone};
+use crate::tui::dialogs::{Review, Stage, Tone};
 
 const BAR_CELLS: usize = 30;
-
-fn review(title: &str, stage: Stage) -> Review {
-    Review::new(title, stage, Changes::default())
-}
 
 pub fn working(title: &str, doing: &str, progress: Option<Progress>) -> Review {
     let (fraction, records) = progress.map_or((0.0, 0), |progress| (progress.fraction(), progress.matched));
     let done = (fraction.min(1.0) * BAR_CELLS as f64) as usize;
     let (bar, percent) = ("━".repeat(done) + &"─".repeat(BAR_CELLS - done), (fraction * 100.0) as u32);
-    review(title, Stage::Waiting)
+    Review::new(title, Stage::Waiting)
         .say(Tone::Plain, doing)
         .say(Tone::Plain, format!("{bar} {percent:>3}%  {}", counted(records as i64, "record")))
 }
 
 pub fn stopping(title: &str) -> Review {
-    review(title, Stage::Writing).say(Tone::Warning, "Stopping, and waiting for what is on its way…")
+    Review::new(title, Stage::Writing).say(Tone::Warning, "Stopping, and waiting for what is on its way…")
 }
 
 pub fn refused(title: &str, why: &Failure) -> Review {
-    review(title, Stage::Finished).say(Tone::Bad, format!("✗ Nothing was written: {why}"))
+    Review::new(title, Stage::Finished).say(Tone::Bad, format!("✗ Nothing was written: {why}"))
 }
 
 pub fn raw_question(title: &str, obstacle: &str) -> Review {
-    review(title, Stage::Asking)
+    Review::new(title, Stage::Asking)
         .say(Tone::Warning, format!("Stopped: {obstacle}."))
         .say(Tone::Question, "Go on with the raw bytes all the same?")
 }
 
 pub fn preview(title: &str, plan: &CopyPlan) -> Review {
     if plan.is_empty() {
-        return review(title, Stage::Finished).say(Tone::Plain, "There is no record to replay.");
+        return Review::new(title, Stage::Finished).say(Tone::Plain, "There is no record to replay.");
     }
     let facts = plan.facts().into_iter().map(|fact| (Tone::Plain, fact));
     let remarks = facts.chain(plan.warnings().into_iter().map(|warning| (Tone::Warning, warning)));
     remarks
-        .fold(review(title, Stage::Asking), |review, (tone, remark)| review.say(tone, remark))
+        .fold(Review::new(title, Stage::Asking), |review, (tone, remark)| review.say(tone, remark))
         .say(Tone::Question, format!("Replay {}?", plan.summary()))
 }
 
@@ -53,13 +49,14 @@ pub fn replayed(title: &str, report: &CopyReport) -> Review {
         Some(why) if why.kind == FailureKind::Cancelled => (Tone::Warning, '■'),
         Some(_) => (Tone::Bad, '✗'),
     };
-    let rows = report.rows().into_iter().filter(|_| report.stopped.is_some()).map(Vec::from).collect();
-    Review::new(title, Stage::Finished, Changes { headings: CopyReport::HEADINGS.into(), rows })
+    let rows = report.rows().into_iter().filter(|_| report.stopped.is_some()).map(Vec::from);
+    Review::new(title, Stage::Finished)
+        .with_table(&CopyReport::HEADINGS, rows)
         .say(tone, format!("{sign} {}", report.summary()))
 }
 
 pub fn exported(title: &str, path: &Path, outcome: &Result<Exported, Failure>) -> Review {
-    let mut review = review(title, Stage::Finished);
+    let mut review = Review::new(title, Stage::Finished);
     let Exported { records, bytes, undecoded, held_back } = match outcome {
         Ok(exported) => *exported,
         Err(why) if why.kind == FailureKind::Cancelled => {

@@ -14,11 +14,6 @@ use crate::time::Clock;
 use crate::tui::keys::{self, Action};
 use crate::tui::theme::Theme;
 
-/// The area within a frame.
-pub fn inside(frame: Rect) -> Rect {
-    frame.inner(Margin::new(1, 1))
-}
-
 /// Rows and columns count from the corner of `area`, and what falls outside it is not drawn.
 /// Text must already be escaped.
 pub struct Canvas<'a> {
@@ -26,6 +21,8 @@ pub struct Canvas<'a> {
     pub area: Rect,
     pub theme: &'a Theme,
     pub clock: &'a Clock,
+    /// Otherwise the header says why not, and a pane has no need to.
+    pub online: bool,
     pub focused: bool,
 }
 
@@ -41,7 +38,14 @@ impl Canvas<'_> {
     /// A canvas for `area`, which is in the screen's coordinates.
     pub fn part(&mut self, area: Rect, focused: bool) -> Canvas<'_> {
         let area = area.intersection(self.area);
-        Canvas { buffer: self.buffer, area, theme: self.theme, clock: self.clock, focused }
+        Canvas {
+            buffer: self.buffer,
+            area,
+            theme: self.theme,
+            clock: self.clock,
+            online: self.online,
+            focused,
+        }
     }
 
     /// A canvas for some of this one's rows.
@@ -58,6 +62,23 @@ impl Canvas<'_> {
             .border_style(Style::reset().patch(style))
             .merge_borders(MergeStrategy::Fuzzy)
             .render(self.area.outer(Margin::new(1, 1)), self.buffer);
+    }
+
+    /// Frames and draws neighbours: the focused frame goes over the others, and titles over them all.
+    pub fn panes<P: Copy + PartialEq>(
+        &mut self,
+        mut panes: Vec<(P, Rect)>,
+        focus: P,
+        draw: impl Fn(P, &mut Canvas),
+    ) {
+        let focused = self.focused.then_some(focus);
+        panes.sort_by_key(|(pane, _)| *pane == focus);
+        for &(pane, area) in &panes {
+            self.part(area, focused == Some(pane)).frame();
+        }
+        for (pane, area) in panes {
+            draw(pane, &mut self.part(area, focused == Some(pane)));
+        }
     }
 
     /// Writes on the top of the frame: the pane's name, then `details` for as long as they fit.
@@ -114,6 +135,11 @@ impl Canvas<'_> {
     /// Fills the area with an empty, loading or failed state: what is so, then what to do.
     pub fn message(&mut self, headline: &str, style: Style, advice: &str) {
         self.offer(headline, style, advice, &[]);
+    }
+
+    /// Fills the area while what belongs there is on its way, or has to wait for an outage to end.
+    pub fn loading(&mut self, words: &str) {
+        self.message(if self.online { words } else { "Waiting for the cluster…" }, self.theme.muted, "");
     }
 
     /// As [`Self::message`], with a line for each key that leads on, and what it does.

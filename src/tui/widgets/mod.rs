@@ -3,13 +3,15 @@
 mod canvas;
 mod cursor;
 mod field;
+mod frames;
 mod fuzzy;
 mod spans;
 mod table;
 
-pub use canvas::{Canvas, inside};
+pub use canvas::Canvas;
 pub use cursor::{ListCursor, Move};
 pub use field::Field;
+pub use frames::{area_of, beside, inside, part_at, stacked};
 pub use fuzzy::fuzzy;
 pub use spans::{dotted, fit, highlight, progress_bar, sparkline, wrap, wrap_within};
 pub use table::{Column, Table};
