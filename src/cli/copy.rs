@@ -7,7 +7,7 @@ use serde_json::json;
 use super::confirm::{confirm, has_terminal};
 use super::console::{Align, notice};
 use super::read::Meter;
-use super::selection::Selection;
+use super::selection::{Selection, remembered_decoder};
 use super::{Context, Exit, Opened};
 use crate::config::store::Store;
 use crate::engine::copy::{CopyOptions, CopyReport, Count, Fate, Run};
@@ -48,7 +48,7 @@ fn single_source(arg: Arg) -> Arg {
 
 pub fn run(args: &Args, context: &Context, opened: &Opened) -> Result<Exit> {
     let Context { engine, console, clock, .. } = context;
-    let source = args.selection.source(engine.decoder(), clock)?;
+    let source = args.selection.source(remembered_decoder(context, &args.selection.topics), clock)?;
     let destination = match &args.to_cluster {
         Some(name) => Engine::saved(&Store::from_environment(), name, opened.read_only, opened.timeout)
             .inspect(|other| other.connection().notices.iter().for_each(notice))?,

@@ -9,7 +9,8 @@ use globset::Glob;
 use super::Context;
 use super::console::notice;
 use crate::codec::Decoder;
-use crate::engine::{Edge, Plan, Source, is_glob};
+use crate::config::store::Store;
+use crate::engine::{Edge, Plan, Source, TopicInfo, is_glob, topic_glob};
 use crate::query::Query;
 use crate::text;
 use crate::time::{Clock, Point};
@@ -62,6 +63,17 @@ impl Selection {
         let (from, to) = self.span(&context.clock)?;
         Ok(context.engine.plan(source, &Edge::At(from), &Edge::At(to), &context.cancel)?)
     }
+}
+
+/// Follows the formats that were chosen for `topics` in the explorer.
+pub fn remembered_decoder(context: &Context, topics: &[String]) -> Decoder {
+    let is_read = |name: &str| {
+        let topic = TopicInfo { name: name.into(), partitions: Vec::new(), failure: None };
+        topics.iter().any(|pattern| pattern == name || topic_glob(pattern).is_ok_and(|glob| glob(&topic)))
+    };
+    let (decoding, problems) = context.engine.decoding(&Store::from_environment(), is_read);
+    problems.iter().for_each(notice);
+    decoding.decoder
 }
 
 #[derive(clap::Args)]

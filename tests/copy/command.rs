@@ -99,3 +99,16 @@ fn a_topic_placed_by_another_hash_needs_a_choice() {
     ottla.run(&["copy", &from, &to, "--partitioner", "crc32"]).exits(0);
     assert_eq!((kafka.consume(&to).len(), places(kafka.consume(&to))), (120, before));
 }
+
+#[test]
+fn a_query_chooses_what_it_does_in_read_under_a_remembered_format() {
+    let (cluster, ottla) = crate::terminal::notes(&[b"\x81\xa1n\x07", b"\x81\xa1n\x08"]);
+    let folder = tempfile::tempdir().unwrap();
+    let clusters = serde_json::json!({cluster.brokers(): {"values": {"notes": "msgpack"}}});
+    let stored = serde_json::json!({"version": 1, "content": {"clusters": clusters}});
+    std::fs::write(folder.path().join("formats.json"), stored.to_string()).unwrap();
+    let ottla = ottla.env("OTTLA_CONFIG_DIR", folder.path().to_str().unwrap());
+    assert_eq!(ottla.run(&["read", "notes", "-q", ".n = 7"]).exits(0).lines().len(), 1);
+    let preview = ottla.run(&["copy", "notes", "notes", "-q", ".n = 7", "--dry-run"]).exits(0);
+    assert!(preview.text().starts_with("Would copy 1 record "), "{}", preview.text());
+}

@@ -7,10 +7,8 @@ use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::cli::Context;
-use crate::cli::console::notice;
+use crate::cli::selection::remembered_decoder;
 use crate::codec::{Decoder, Format, Part};
-use crate::config::store::Store;
-use crate::engine::{TopicInfo, topic_glob};
 use crate::registry::SchemaFile;
 
 #[derive(clap::Args)]
@@ -54,16 +52,7 @@ impl Formats {
 
     /// Follows the formats that were chosen for `topics` in the explorer, where no option overrides them.
     pub fn decoder(&self, context: &Context, topics: &[String]) -> Result<Decoder> {
-        let is_read = |name: &str| {
-            let topic = TopicInfo { name: name.into(), partitions: Vec::new(), failure: None };
-            topics.iter().any(|pattern| pattern == name || topic_glob(pattern).is_ok_and(|glob| glob(&topic)))
-        };
-        let (decoding, problems) = context.engine.decoding(&Store::from_environment(), is_read);
-        problems.iter().for_each(notice);
-        self.apply(decoding.decoder)
-    }
-
-    fn apply(&self, mut decoder: Decoder) -> Result<Decoder> {
+        let mut decoder = remembered_decoder(context, topics);
         for (part, format, path, message) in [
             (Part::Key, self.key_format, &self.key_schema, &self.key_message),
             (Part::Value, self.value_format, &self.value_schema, &self.value_message),
