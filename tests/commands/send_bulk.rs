@@ -113,3 +113,9 @@ fn a_templates_byte_order_mark_is_in_no_record() {
     ottla.run(&["send", "notes", "--template", "--file", "template", "--count", "2"]).exits(0);
     assert_eq!(ottla.run(&["read", "notes", "--format", "%s"]).exits(0).text(), "[0][1]");
 }
+
+#[test]
+fn a_line_that_does_not_fit_one_topic_reaches_none() {
+    let output = Ottla::demo().run_with_input(&["send", "orders,shipments", "--input", "lines"], "plain\n");
+    assert_eq!(output.exits(2).says("have a schema").says("Sent 0 records to orders").text(), "");
+}

@@ -39,7 +39,7 @@ pub fn send(
     let (template, mut random) = (RecordTemplate::parse(&source)?, fastrand::Rng::new());
     // A template that does not fit its schema creates no topic.
     let sample = template.fill(0, &mut random);
-    shapers.iter().try_for_each(|shaper| shaper.shape(&sample.view(), |_| ()))?;
+    shapers.iter().try_for_each(|shaper| shaper.check(&sample.view()))?;
 
     let (targets, count) =
         (Target::all(args, source.key.is_some(), context, writer)?, args.count.unwrap_or(1));

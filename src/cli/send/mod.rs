@@ -146,7 +146,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         Some(bytes) => input::record(given, bytes, separator)?,
         None => given,
     };
-    shapers.iter().try_for_each(|shaper| shaper.shape(&record, |_| ()))?;
+    shapers.iter().try_for_each(|shaper| shaper.check(&record))?;
     send_one(&record, &Target::all(args, record.key.is_some(), context, &writer)?, &shapers, context)
 }
 

@@ -88,6 +88,10 @@ impl<'a> Shaper<'a> {
         Ok(Self { topic, context, treatments })
     }
 
+    pub fn check(&self, record: &Outgoing<'_>) -> Result<()> {
+        self.shape(record, |_| ())
+    }
+
     pub fn shape<R>(&self, record: &Outgoing<'_>, send: impl FnOnce(&Outgoing<'_>) -> R) -> Result<R> {
         let mut ids = Vec::new();
         let key = self.encode(Part::Key, record.key, record, &mut ids)?;

@@ -114,6 +114,8 @@ impl<'a> Stream<'a> {
             if sent % STRIDE == 1 || self.args.rate.is_some() {
                 ensure!(self.settle(), Halted);
             }
+            // A record that does not fit a later topic must not reach an earlier one.
+            self.shapers[1..].iter().try_for_each(|shaper| shaper.check(record))?;
             for (ledger, shaper) in self.ledgers.iter_mut().zip(self.shapers) {
                 let mut record = *record;
                 if self.folds_partitions {
