@@ -22,15 +22,6 @@ pub struct GroupLag {
 }
 
 impl GroupLag {
-    /// The verdict for people, which names a denial as such.
-    pub fn verdict_label(&self) -> String {
-        if self.is_denied() { "denied".into() } else { self.summary.verdict.label() }
-    }
-
-    pub fn is_denied(&self) -> bool {
-        self.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Denied)
-    }
-
     pub fn new(
         name: Arc<str>,
         description: Option<GroupDescription>,
@@ -43,9 +34,18 @@ impl GroupLag {
 
     /// The summary of the group's work on some topics, if it has any there.
     pub fn summary_on(&self, topics: &[Arc<str>]) -> Option<Summary> {
-        let rows: Vec<_> =
-            self.partitions.iter().filter(|row| topics.contains(&row.partition.topic)).collect();
+        let wanted = self.by_topic().filter(|rows| topics.contains(&rows[0].partition.topic));
+        let rows: Vec<_> = wanted.flatten().collect();
         (!rows.is_empty()).then(|| Summary::of(&rows, self.failure.is_some()))
+    }
+
+    /// The verdict for people, which names a denial as such.
+    pub fn verdict_label(&self) -> String {
+        if self.is_denied() { "denied".into() } else { self.summary.verdict.label() }
+    }
+
+    pub fn is_denied(&self) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Denied)
     }
 
     /// Whether the cluster says that there is no such group.
@@ -54,8 +54,11 @@ impl GroupLag {
     }
 
     pub fn topics(&self) -> impl Iterator<Item = &str> {
-        let by_topic = self.partitions.chunk_by(|a, b| a.partition.topic == b.partition.topic);
-        by_topic.map(|rows| &*rows[0].partition.topic)
+        self.by_topic().map(|rows| &*rows[0].partition.topic)
+    }
+
+    fn by_topic(&self) -> impl Iterator<Item = &[PartitionLag]> {
+        self.partitions.chunk_by(|a, b| a.partition.topic == b.partition.topic)
     }
 
     pub fn members(&self) -> Option<&[Member]> {

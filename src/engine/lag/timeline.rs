@@ -1,6 +1,9 @@
 //! What happened to a group over the time watched, in bounded memory.
 
-use super::{GroupDescription, GroupState, Member, Rates};
+use std::collections::HashSet;
+
+use super::{GroupDescription, GroupState, Rates};
+use crate::record::Partition;
 
 const MOST_MOMENTS: usize = 160;
 const MOST_CHANGES: usize = 20;
@@ -50,13 +53,10 @@ impl Timeline {
         if before == after {
             return;
         }
-        let only_in = |one: &GroupDescription, other| {
-            let members = one.members.iter().filter(|member| counterpart(member, other).is_none());
+        let only_in = |one: &GroupDescription, other: &GroupDescription| {
+            let ids: HashSet<_> = other.members.iter().map(|member| &member.id).collect();
+            let members = one.members.iter().filter(|member| !ids.contains(&member.id));
             members.map(|member| member.client.clone()).collect()
-        };
-        let gained = |member: &Member| {
-            let had = counterpart(member, before).map_or(&[][..], |earlier| &earlier.assignment);
-            member.assignment.iter().filter(|partition| !had.contains(partition)).count()
         };
         if self.changes.len() == MOST_CHANGES {
             self.changes.remove(0);
@@ -66,13 +66,15 @@ impl Timeline {
             state: after.state,
             joined: only_in(after, before),
             left: only_in(before, after),
-            assigned: after.members.iter().map(gained).sum(),
+            assigned: holdings(after).difference(&holdings(before)).count(),
         });
     }
 }
 
-fn counterpart<'a>(member: &Member, group: &'a GroupDescription) -> Option<&'a Member> {
-    group.members.iter().find(|other| other.id == member.id)
+/// Each member's id with each of its partitions.
+fn holdings(group: &GroupDescription) -> HashSet<(&str, &Partition)> {
+    let members = group.members.iter();
+    members.flat_map(|member| member.assignment.iter().map(|partition| (&*member.id, partition))).collect()
 }
 
 /// The point whose loss leaves the smallest gap. Of three or more, it is never the first or last.
@@ -82,8 +84,8 @@ pub(super) fn most_crowded<T>(points: &[T], at: impl Fn(&T) -> i64) -> usize {
 
 #[cfg(test)]
 mod tests {
+    use super::super::Member;
     use super::*;
-    use crate::record::Partition;
 
     #[test]
     fn a_long_watch_is_covered_evenly_with_its_end_whole() {
@@ -116,5 +118,17 @@ mod tests {
             timeline.changes,
             [Change { at: 2, state: GroupState::Stable, joined, left, assigned: 1 }]
         );
+    }
+
+    #[test]
+    fn a_member_with_many_partitions_gains_only_the_new_ones() {
+        let group = |ids: std::ops::Range<i32>| {
+            let assignment = ids.map(|id| Partition::new("t", id)).collect();
+            let member = Member { id: "m".into(), client: "c".into(), host: "h".into(), assignment };
+            GroupDescription { state: GroupState::Stable, protocol: None, members: vec![member] }
+        };
+        let mut timeline = Timeline::default();
+        timeline.compare(&group(0..50_000), &group(3..50_007), 1);
+        assert_eq!(timeline.changes[0].assigned, 7);
     }
 }

@@ -84,10 +84,11 @@ fn count(engine: &Engine, spans: &Spans, cancel: &Cancel) -> Option<BTreeMap<Par
         });
         let _done = control.cancel.clone().on_drop();
         engine.fold(&plan, &control, BTreeMap::<Partition, i64>::new, |tally, record| {
-            *tally.entry(record.position().partition).or_default() += 1;
+            *tally.entry(record.partition.clone()).or_default() += 1;
         })
     });
-    let whole = spans.keys().filter(|partition| coverage.gaps.iter().all(|gap| gap.partition != **partition));
+    let holed: BTreeSet<_> = coverage.gaps.iter().map(|gap| &gap.partition).collect();
+    let whole = spans.keys().filter(|partition| !holed.contains(partition));
     let total = |partition: &Partition| tallies.iter().filter_map(|tally| tally.get(partition)).sum();
     (coverage.ending != Ending::Cancelled)
         .then(|| whole.map(|partition| (partition.clone(), total(partition))).collect())
