@@ -3,7 +3,6 @@
 //! Its errors name the host and the cause, never the rest of a URL, which can hold a secret.
 
 use std::error::Error;
-use std::io::Read;
 use std::time::Duration;
 
 use reqwest::blocking::RequestBuilder;
@@ -14,6 +13,7 @@ use reqwest::{Certificate, Identity};
 pub use reqwest::{Method, StatusCode, Url};
 
 use crate::config::Tls;
+use crate::limited;
 
 const LARGEST_REPLY: u64 = 16 << 20;
 
@@ -62,11 +62,9 @@ impl Http {
             }
             failed(&error.without_url())
         })?;
-        let (status, headers, mut body) = (response.status(), response.headers().clone(), Vec::new());
-        response.take(LARGEST_REPLY + 1).read_to_end(&mut body).map_err(|error| failed(&error))?;
-        if body.len() as u64 > LARGEST_REPLY {
-            return Err(HttpError(format!("{origin} answered with over {} MiB", LARGEST_REPLY >> 20)));
-        }
+        let (status, headers) = (response.status(), response.headers().clone());
+        let body = (limited::read(response, LARGEST_REPLY).map_err(|error| failed(&error))?)
+            .ok_or_else(|| HttpError(format!("{origin} answered with over {} MiB", LARGEST_REPLY >> 20)))?;
         Ok(Reply { status, headers, body })
     }
 }

@@ -3,8 +3,9 @@
 //! The modules are layers: each imports only from the groups above its own, and `tests/layers.rs`
 //! keeps it so.
 
-// Safe display text; times; JSON lookup and layout; records and positions; users' commands.
+// Safe display text; times; JSON lookup and layout; records and positions; users' commands and files.
 pub mod json;
+pub mod limited;
 pub mod process;
 pub mod record;
 pub mod text;

@@ -46,11 +46,7 @@ pub fn run(mut command: Command, timeout: Duration) -> io::Result<Output> {
 
 fn collect(pipe: Option<impl Read + Send + 'static>) -> JoinHandle<io::Result<Vec<u8>>> {
     thread::spawn(move || {
-        let mut bytes = Vec::new();
-        pipe.expect("it was piped").take(LARGEST_OUTPUT + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > LARGEST_OUTPUT {
-            return Err(io::Error::other(format!("printed over {} MiB", LARGEST_OUTPUT >> 20)));
-        }
-        Ok(bytes)
+        let too_large = || io::Error::other(format!("printed over {} MiB", LARGEST_OUTPUT >> 20));
+        crate::limited::read(pipe.expect("it was piped"), LARGEST_OUTPUT)?.ok_or_else(too_large)
     })
 }

@@ -7,7 +7,7 @@ use regex::Regex;
 
 /// A module may import from its own line and those above it, but the two fronts not from each other.
 const LAYERS: &[&[&str]] = &[
-    &["text", "time", "json", "record", "process"],
+    &["text", "time", "json", "record", "process", "limited"],
     &["codec", "query"],
     &["config"],
     &["http", "auth"],

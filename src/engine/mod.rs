@@ -23,11 +23,14 @@ mod topics;
 mod writer;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use crate::config::Connection;
+use crate::config::clusters::Config;
+use crate::config::store::Store;
 use crate::kafka::{Admin, Cluster};
 pub use crate::kafka::{
     Bounds, Cancel, CancelOnDrop, Failure, FailureKind, Isolation, Knob, Link, NewTopic, PartitionInfo,
@@ -61,6 +64,20 @@ impl Engine {
         let cluster = Cluster::new(connection);
         let admin = Mutex::new(Arc::new(cluster.admin()?));
         Ok(Self(Arc::new(Shared { cluster, admin, pool: Pool::default(), registry })))
+    }
+
+    /// A saved cluster, under the options that hold for every cluster.
+    pub fn saved(
+        store: &Store,
+        name: &str,
+        read_only: bool,
+        timeout: Option<Duration>,
+    ) -> Result<Self, Failure> {
+        let mut connection = (Config::load(store).and_then(|config| config.connection(name)))
+            .map_err(|error| Failure::new(FailureKind::Invalid, format!("{error:#}")))?;
+        connection.read_only |= read_only;
+        connection.timeout = timeout.unwrap_or(connection.timeout);
+        Self::new(connection)
     }
 
     pub fn connection(&self) -> &Connection {

@@ -2,6 +2,8 @@
 
 use rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
 
+use crate::record::Partition;
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Failure {
@@ -33,6 +35,11 @@ pub enum FailureKind {
 impl Failure {
     pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }
+    }
+
+    /// The same failure, naming the partition that it is about.
+    pub fn at(&self, partition: &Partition) -> Self {
+        Self::new(self.kind, format!("{partition}: {self}"))
     }
 
     /// `detail` is the broker's or the client's own text, which says more than the code does.

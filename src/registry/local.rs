@@ -1,10 +1,9 @@
 //! Schemas in files: `.avsc`, `.proto` and Protobuf descriptor sets.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use crate::codec::{BYTE_ORDER_MARK, LocalSchema, avro, protobuf};
+use crate::limited;
 
 const LARGEST_FILE: u64 = 16 << 20;
 /// An error names no more messages than this.
@@ -38,7 +37,7 @@ impl SchemaFile {
                 let name = self.path.file_name().unwrap_or_default().to_string_lossy();
                 protobuf::Schema::from_source(&name, &text(&self.path)?, |name| self.import(name))?
             }
-            _ => protobuf::Schema::from_descriptor_set(&bytes(&self.path).map_err(|why| why.to_string())?)?,
+            _ => protobuf::Schema::from_descriptor_set(&bytes(&self.path)?)?,
         };
         let message =
             self.message.as_ref().map_or_else(|| only_message(&file), |name| file.message_named(name));
@@ -69,16 +68,11 @@ fn only_message(file: &protobuf::Schema) -> Result<protobuf::Message, String> {
     }
 }
 
-fn bytes(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > LARGEST_FILE {
-        return Err(io::Error::other(format!("it is larger than {} MiB", LARGEST_FILE >> 20)));
-    }
-    Ok(bytes)
+fn bytes(path: &Path) -> Result<Vec<u8>, String> {
+    limited::read_file(path, LARGEST_FILE).map_err(|why| why.to_string())
 }
 
 fn text(path: &Path) -> Result<String, String> {
-    let text = String::from_utf8(bytes(path).map_err(|why| why.to_string())?);
+    let text = String::from_utf8(bytes(path)?);
     Ok(text.map_err(|_| "it is not UTF-8; save it as that")?.trim_start_matches(BYTE_ORDER_MARK).into())
 }

@@ -12,14 +12,13 @@ mod tests;
 mod tls;
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::{Application, Connection, Secret, is_secret};
+use crate::limited;
 use names::Kind;
 use sheet::Sheet;
 
@@ -94,20 +93,15 @@ impl Setting {
         // A stray backslash joins the next line, which is often the password, to the path.
         let is_path = !self.text().contains(['=', '\n']) && !self.text().contains("-----");
         let shown = if is_path { path.display().to_string() } else { "the file".to_owned() };
-        read_whole(&path).map_err(|error| self.fault(format!("cannot read {shown}: {error}")))
+        limited::read_file(&path, LARGEST_FILE)
+            .map_err(|error| self.fault(format!("cannot read {shown}: {error}")))
     }
-}
-
-fn read_whole(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= LARGEST_FILE, "it is larger than {} MiB", LARGEST_FILE >> 20);
-    Ok(bytes)
 }
 
 /// The settings of a Java or librdkafka file, in order.
 pub fn read(path: &Path) -> Result<Vec<Setting>> {
-    let bytes = read_whole(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let bytes =
+        limited::read_file(path, LARGEST_FILE).with_context(|| format!("cannot read {}", path.display()))?;
     let settings = syntax::parse(&bytes, &path.into())?;
     ensure!(
         settings.is_empty() || settings.iter().any(|it| names::kind(canonical(&it.name)).is_some()),

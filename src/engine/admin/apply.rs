@@ -81,8 +81,7 @@ impl Writer {
             } else {
                 let unmoved =
                     || Failure::new(FailureKind::Unconfirmed, "its start has not been seen to move");
-                let why = answer.and_then(Result::err).map_or_else(unmoved, unanswered);
-                failures.push(Failure::new(why.kind, format!("{partition}: {why}")));
+                failures.push(answer.and_then(Result::err).map_or_else(unmoved, unanswered).at(partition));
             }
         }
         if records == 0 && failures.iter().all(|why| why.kind != FailureKind::Unconfirmed) {

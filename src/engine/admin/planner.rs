@@ -138,7 +138,7 @@ impl Engine {
         };
         let mut cuts = Vec::new();
         for (partition, log) in bounds {
-            let named = |why: Failure| Failure::new(why.kind, format!("{partition}: {why}"));
+            let named = |why: Failure| why.at(&partition);
             let log = log.map_err(named)?;
             let before = match point {
                 Point::Start => log.start,

@@ -63,10 +63,7 @@ impl Engine {
         let (group, mut coordinators) = (Arc::from(group), Coordinators::new(self.clone()));
         let topics = self.find_topics(topics, cancel)?;
         let bounds = (self.bounds(&topics, cancel).into_iter())
-            .map(|(partition, bounds)| match bounds {
-                Ok(bounds) => Ok((partition, bounds)),
-                Err(why) => Err(Failure::new(why.kind, format!("{partition}: {why}"))),
-            })
+            .map(|(partition, log)| log.map_err(|why| why.at(&partition)).map(|log| (partition, log)))
             .collect::<Result<_, _>>()?;
         let mut doubts = Vec::new();
         for (what, found) in [

@@ -9,7 +9,6 @@ mod preview;
 mod survey;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -19,12 +18,10 @@ pub use self::preview::Obstacle;
 use self::survey::Survey;
 pub use self::survey::dead_letter_source;
 use super::{
-    Chosen, Control, Engine, Failure, FailureKind, Misplacement, Partitioner, ProducerSettings, Receipt,
-    Stamping, TopicInfo, TopicLimits,
+    Chosen, Control, Engine, Failure, Misplacement, Partitioner, ProducerSettings, Receipt, Stamping,
+    TopicInfo, TopicLimits,
 };
 use crate::codec::SchemaId;
-use crate::config::clusters::Config;
-use crate::config::store::Store;
 use crate::record::{Partition, RecordRef};
 
 /// So few offsets are surveyed even where no check needs it, since that takes no time to speak of.
@@ -66,20 +63,6 @@ pub struct CopyPlan {
 }
 
 impl Engine {
-    /// A saved cluster, under the options that hold for every cluster.
-    pub fn saved(
-        store: &Store,
-        name: &str,
-        read_only: bool,
-        timeout: Option<Duration>,
-    ) -> Result<Self, Failure> {
-        let mut connection = (Config::load(store).and_then(|config| config.connection(name)))
-            .map_err(|error| Failure::new(FailureKind::Invalid, format!("{error:#}")))?;
-        connection.read_only |= read_only;
-        connection.timeout = timeout.unwrap_or(connection.timeout);
-        Self::new(connection)
-    }
-
     /// Looks at both ends, and writes nothing.
     pub fn plan_copy(
         &self,
@@ -104,7 +87,7 @@ impl Engine {
         let needs_survey = count == Count::Exact
             || at_most <= QUICKLY_SURVEYED
             || checks_frames
-            || limits.stamp(Some(1), options.stamping).is_err()
+            || limits.objection(1, options.stamping).is_some()
             || chosen.partitions().iter().any(|partition| check_partition(partition.id).is_err());
         let survey = needs_survey.then(|| self.survey_copy(&chosen, checks_frames, control)).transpose()?;
         survey.iter().try_for_each(|survey| check_partition(survey.highest_partition))?;

@@ -32,9 +32,7 @@ impl CopyPlan {
             let why =
                 format!("records name schema {id}, and {name} {registry}, so they may be misread there");
             Some(Obstacle::Schemas(why))
-        } else if let Some(refusal) = self.refused_time(self.options.stamping) {
-            // What follows the cause is advice about options.
-            let why = refusal.message.split("; --").next().unwrap_or_default().into();
+        } else if let Some(why) = self.refused_time(self.options.stamping) {
             Some(Obstacle::Timestamps { why, can_keep: self.refused_time(Stamping::Keep).is_none() })
         } else {
             let evidence = self.misplacement.filter(|_| self.options.partitioner.is_none())?;
@@ -47,10 +45,7 @@ impl CopyPlan {
         let message = match self.obstacle() {
             None => return Ok(()),
             Some(Obstacle::Schemas(why)) => format!("{why}; --raw copies their bytes all the same"),
-            Some(Obstacle::Timestamps { why, can_keep }) => {
-                let keep = if can_keep { ", and --timestamp keep sends them as they are" } else { "" };
-                format!("{why}; --timestamp now gives records the time of sending{keep}")
-            }
+            Some(Obstacle::Timestamps { why, can_keep }) => format!("{why}; {}", Stamping::advice(can_keep)),
             Some(Obstacle::Partitioner(Misplacement { chosen, found, .. }, why)) => {
                 format!("{why}; choose --partitioner {found} or {chosen}, or --keep-partition")
             }
@@ -58,9 +53,9 @@ impl CopyPlan {
         Err(Failure::new(FailureKind::Invalid, format!("nothing was written: {message}")))
     }
 
-    fn refused_time(&self, stamping: Stamping) -> Option<Failure> {
+    fn refused_time(&self, stamping: Stamping) -> Option<String> {
         let (oldest, newest) = self.survey.as_ref()?.times?;
-        [oldest, newest].into_iter().find_map(|time| self.limits.stamp(Some(time), stamping).err())
+        [oldest, newest].into_iter().find_map(|time| self.limits.objection(time, stamping))
     }
 
     pub(super) fn destination_name(&self) -> String {

@@ -93,7 +93,7 @@ impl Planner<'_> {
                 (Target::To(Point::End), _) => end,
                 (Target::To(Point::Offset(offset)), _) => offset,
                 (Target::To(Point::Time(_)), _) => {
-                    let offset = timed.remove(&partition).transpose().map_err(|why| at(&partition, &why))?;
+                    let offset = timed.remove(&partition).transpose().map_err(|why| why.at(&partition))?;
                     none_since.extend((offset == Some(end)).then(|| partition.clone()));
                     offset.unwrap_or(end)
                 }
@@ -181,7 +181,7 @@ impl Planner<'_> {
 
     fn log(&self, partition: &Partition) -> Result<Bounds, Failure> {
         let absent = || Err(Failure::new(FailureKind::NotFound, "the partition was not found"));
-        self.bounds.get(partition).cloned().unwrap_or_else(absent).map_err(|why| at(partition, &why))
+        self.bounds.get(partition).cloned().unwrap_or_else(absent).map_err(|why| why.at(partition))
     }
 
     fn warn(&mut self, partitions: &[Partition], warning: &str) {
@@ -195,8 +195,4 @@ impl Planner<'_> {
 
 fn invalid(message: impl Into<String>) -> Failure {
     Failure::new(FailureKind::Invalid, message)
-}
-
-fn at(partition: &Partition, failure: &Failure) -> Failure {
-    Failure::new(failure.kind, format!("{partition}: {failure}"))
 }

@@ -86,11 +86,11 @@ impl Renderer {
             return decoded.problem;
         }
         let format = self.decoder.format(&record.partition.topic, part);
-        let decoded = part.of(record).unwrap_or_default();
+        let bytes = part.of(record).unwrap_or_default();
         if format == Some(Format::Hex) {
-            out.extend_from_slice(text::hex(decoded).as_bytes());
+            out.extend_from_slice(text::hex(bytes).as_bytes());
         } else {
-            out.extend_from_slice(decoded);
+            out.extend_from_slice(bytes);
         }
         // Detection cannot fail, so only a chosen format is worth the check.
         format.and_then(|_| self.decoder.decode(record, part).problem)

@@ -21,6 +21,14 @@ pub enum Stamping {
     Now,
 }
 
+impl Stamping {
+    /// The options that overcome an objection to a timestamp.
+    pub(in crate::engine) fn advice(can_keep: bool) -> String {
+        let keep = if can_keep { ", and --timestamp keep sends them as they are" } else { "" };
+        format!("--timestamp now gives records the time of sending{keep}")
+    }
+}
+
 impl FromStr for Stamping {
     type Err = &'static str;
 
@@ -81,34 +89,35 @@ impl TopicLimits {
         self.largest_batch.unwrap_or(if self.unread.is_some() { MODEST_BATCH } else { usize::MAX })
     }
 
-    /// The timestamp to send for a record that had `timestamp`; `None` is the time of sending.
-    pub fn stamp(&self, timestamp: Option<i64>, stamping: Stamping) -> Result<Option<i64>, Failure> {
-        let Some(ms) = timestamp.filter(|_| stamping != Stamping::Now) else { return Ok(None) };
+    /// Why a record cannot be sent with this timestamp, if it cannot.
+    pub fn objection(&self, ms: i64, stamping: Stamping) -> Option<String> {
         let (topic, age) = (&self.topic, self.now.saturating_sub(ms));
         let [behind, ahead] = self.tolerance_ms;
         let exceeded = |limit: Option<i64>, by: i64| limit.filter(|&limit| by > limit).map(time::span);
-        let why = if ms <= 0 {
-            format!("a timestamp of {ms} cannot be sent")
+        if stamping == Stamping::Now {
+            None
+        } else if ms <= 0 {
+            Some(format!("a timestamp of {ms} cannot be sent"))
         } else if let Some(limit) = exceeded(behind, age) {
-            format!("{topic} takes no timestamp more than {limit} old")
+            Some(format!("{topic} takes no timestamp more than {limit} old"))
         } else if let Some(limit) = exceeded(ahead, -age) {
-            format!("{topic} takes no timestamp more than {limit} ahead")
-        } else if let Some(limit) = exceeded(self.retention_ms, age).filter(|_| stamping != Stamping::Keep) {
+            Some(format!("{topic} takes no timestamp more than {limit} ahead"))
+        } else {
+            let limit = exceeded(self.retention_ms.filter(|_| stamping != Stamping::Keep), age)?;
             let fate = match &self.unread {
                 Some(why) => format!("the retention of {topic}, which cannot be read ({why}), may delete it"),
                 None => format!("the retention of {topic}, {limit}, would delete it"),
             };
-            format!(
-                "a record is {} old, so {fate} at once; --timestamp keep sends it anyway",
-                time::span(age)
-            )
-        } else {
-            return Ok(Some(ms));
-        };
-        Err(Failure::new(
-            FailureKind::Invalid,
-            format!("{why}; --timestamp now gives records the time of sending"),
-        ))
+            Some(format!("a record is {} old, so {fate} at once", time::span(age)))
+        }
+    }
+
+    /// The timestamp to send for a record that had `timestamp`; `None` is the time of sending.
+    pub fn stamp(&self, timestamp: Option<i64>, stamping: Stamping) -> Result<Option<i64>, Failure> {
+        let Some(ms) = timestamp.filter(|_| stamping != Stamping::Now) else { return Ok(None) };
+        let Some(why) = self.objection(ms, stamping) else { return Ok(Some(ms)) };
+        let advice = Stamping::advice(self.objection(ms, Stamping::Keep).is_none());
+        Err(Failure::new(FailureKind::Invalid, format!("{why}; {advice}")))
     }
 }
 

@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 use rdkafka::bindings as rd;
 use rdkafka::consumer::Consumer as _;
 
-use super::call::{Call, Operation};
+use super::call::Operation;
 use super::owned::{
     Owned, array, c_string, check_code, check_error, partition_list, partition_offsets, string,
 };
@@ -79,47 +79,36 @@ impl Admin {
 
     /// With `dry_run` the broker only checks the request.
     pub fn create_topic(&self, topic: &NewTopic, dry_run: bool) -> Result<(), Failure> {
-        let name = &topic.name;
-        check_topic_name(name)?;
-        let created = self.call(
+        check_topic_name(&topic.name)?;
+        let name = c_string(&topic.name)?;
+        let partitions = count(topic.partitions, MOST_PARTITIONS, "partitions")?;
+        let replicas = count(topic.replicas, MOST_REPLICAS, "replicas")?;
+        self.call(
             Operation::RD_KAFKA_ADMIN_OP_CREATETOPICS,
             &Cancel::default(),
-            |call| ask_to_create(call, topic, dry_run),
-            // SAFETY: the event is this call's live result, and owns all that is read here.
+            // SAFETY: the counts are within the limits, so the request is made. Every string is copied.
+            |call| unsafe {
+                let request = Owned::new(
+                    rd::rd_kafka_NewTopic_new(name.as_ptr(), partitions, replicas, null_mut(), 0),
+                    rd::rd_kafka_NewTopic_destroy,
+                );
+                for (key, value) in &topic.config {
+                    let (key, value) = (c_string(key)?, c_string(value)?);
+                    rd::rd_kafka_NewTopic_set_config(request.get(), key.as_ptr(), value.as_ptr());
+                }
+                rd::rd_kafka_AdminOptions_set_validate_only(call.options, dry_run.into(), null_mut(), 0);
+                rd::rd_kafka_CreateTopics(call.client, &mut request.get(), 1, call.options, call.queue);
+                Ok(())
+            },
+            // SAFETY: the event is this call's live result.
             |event| unsafe { check_topics(event, rd::rd_kafka_CreateTopics_result_topics) },
-        );
-        created.map_err(|failure| {
-            (failure.reworded(FailureKind::Exists, || format!("topic {name} already exists")))
-                .of_topic_change("Create", name, "creating topics")
+        )
+        .map_err(|failure| {
+            (failure.reworded(FailureKind::Exists, || format!("topic {} already exists", topic.name)))
+                .of_topic_change("Create", &topic.name, "creating topics")
         })
     }
-}
 
-fn ask_to_create(call: Call, topic: &NewTopic, dry_run: bool) -> Result<(), Failure> {
-    let partitions = count(topic.partitions, MOST_PARTITIONS, "partitions")?;
-    let replicas = count(topic.replicas, MOST_REPLICAS, "replicas")?;
-    let name = c_string(&topic.name)?;
-    // SAFETY: the counts are within the limits, so the request is made. The call's parts are live,
-    // and every string is copied.
-    unsafe {
-        let request = Owned::new(
-            rd::rd_kafka_NewTopic_new(name.as_ptr(), partitions, replicas, null_mut(), 0),
-            rd::rd_kafka_NewTopic_destroy,
-        );
-        for (key, value) in &topic.config {
-            rd::rd_kafka_NewTopic_set_config(
-                request.get(),
-                c_string(key)?.as_ptr(),
-                c_string(value)?.as_ptr(),
-            );
-        }
-        rd::rd_kafka_AdminOptions_set_validate_only(call.options, dry_run.into(), null_mut(), 0);
-        rd::rd_kafka_CreateTopics(call.client, &mut request.get(), 1, call.options, call.queue);
-    }
-    Ok(())
-}
-
-impl Admin {
     /// Makes it `partitions` in all. With `dry_run` the broker only checks the request.
     pub fn grow_topic(&self, topic: &str, partitions: i32, dry_run: bool) -> Result<(), Failure> {
         let (name, total) = (c_string(topic)?, count(Some(partitions), MOST_PARTITIONS, "partitions")?);

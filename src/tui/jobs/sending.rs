@@ -1,9 +1,6 @@
 //! The compose form's jobs: sending one record or many, and what is looked up beforehand.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -11,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::{Envelope, Mail, Worker};
 use crate::config::drafts::{Blob, PastSend, Sheet};
 use crate::engine::{Bulk, Failure, FailureKind, Pace, SendProgress, SendReport, Stamping, Writer};
-use crate::text::{self, grouped};
+use crate::text::grouped;
 use crate::time;
 use crate::tui::request::{BulkSend, Draft, Errand, Reply, SendJob, SendNews, place_of, verdict};
 
@@ -29,17 +26,10 @@ pub fn run(worker: &Worker, job: SendJob) -> ControlFlow<()> {
             SendNews::Placement(topics.iter().find_map(look))
         }
         SendJob::ReadFile(path) => {
-            SendNews::File(read(&path).map_err(|error| format!("{error}: {}", path.display())))
+            let read = crate::limited::read_file(&path, LARGEST_FILE).map(Blob::new);
+            SendNews::File(read.map_err(|error| format!("{error}: {}", path.display())))
         }
     }))
-}
-
-fn read(path: &Path) -> io::Result<Blob> {
-    let mut bytes = Vec::new();
-    if File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)? as u64 > LARGEST_FILE {
-        return Err(io::Error::other(format!("the file is over {}", text::size(LARGEST_FILE))));
-    }
-    Ok(Blob::new(bytes))
 }
 
 fn writer(worker: &Worker, draft: &Draft) -> Result<Writer, Failure> {
@@ -53,12 +43,10 @@ fn check(worker: &Worker, draft: &Draft, topic: &str) -> Result<(), Failure> {
     if draft.checks.hash && engine.misplacement(topic, draft.settings.partitioner, cancel).is_some() {
         return refuse(format!("another hash placed the keys of {topic}; take it, or send again"));
     }
-    let timestamp @ Some(_) = draft.sheet.extras.timestamp else { return Ok(()) };
+    let Some(timestamp) = draft.sheet.extras.timestamp else { return Ok(()) };
     let limits = engine.limits(topic, cancel);
-    let Err(failure) = limits.stamp(timestamp, draft.checks.stamping) else { return Ok(()) };
-    // The engine's advice is for the command line.
-    let why = failure.message.split("; --").next().unwrap_or_default();
-    let or = if limits.stamp(timestamp, Stamping::Keep).is_ok() { ", or Past retention" } else { "" };
+    let Some(why) = limits.objection(timestamp, draft.checks.stamping) else { return Ok(()) };
+    let or = if limits.objection(timestamp, Stamping::Keep).is_none() { ", or Past retention" } else { "" };
     refuse(format!("{why}; in the options, change Timestamp{or}"))
 }
 
