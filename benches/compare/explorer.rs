@@ -2,37 +2,23 @@
 
 use std::time::Duration;
 
-use crate::bench::{Bench, Data, Goal, Timing, median};
-use crate::screen::Screen;
+use crate::bench::{Bench, Goal};
+use crate::data::Data;
+use crate::screen::{AN_ORDER, Screen};
 use crate::search::{FIELD_QUERY, NEEDLE, count, kcat_last};
+use crate::shell::{Timing, median};
 
-const EXPLORER_MEBIBYTES: f64 = 256.0;
+pub const EXPLORER_MEBIBYTES: f64 = 256.0;
 const KEY_QUERY: &str = "key = cust-42";
-/// Every order holds this, and nothing else on the screen does.
-const AN_ORDER: &str = "\"orderId\"";
 
 pub fn run(bench: &Bench) {
     searches(bench);
     responsiveness(bench);
 }
 
-fn open(bench: &Bench, data: Data) -> Screen {
-    let mut screen = Screen::open(bench, &["-t", &bench.topic(data)]);
-    screen.until_shown(AN_ORDER);
-    screen
-}
-
 /// Types a query at a person's pace and presses Enter.
-fn search(bench: &Bench, data: Data, query: &str) -> Screen {
-    let mut screen = open(bench, data);
-    screen.press(&format!("/{query}"));
-    // On a broker with the lag rows' groups, the explorer's first sweep of them would share the cores.
-    let mut used = 0.0;
-    while screen.cpu_seconds() - std::mem::replace(&mut used, screen.cpu_seconds()) > 0.02 {
-        screen.watch(Duration::from_millis(400));
-    }
-    screen.watch(Duration::from_millis(300));
-    screen.press("\r");
+fn search(mut screen: Screen, query: &str) -> Screen {
+    screen.press(&format!("/{query}")).linger().press("\r");
     screen
 }
 
@@ -43,20 +29,24 @@ fn matches(screen: &str) -> Option<u64> {
 }
 
 fn until_matches(bench: &Bench, data: Data, query: &str, wanted: u64) -> Timing {
-    median(|| search(bench, data, query).until(|screen| matches(screen).is_some_and(|found| found >= wanted)))
+    let is_found = |screen: &str| matches(screen).is_some_and(|found| found >= wanted);
+    median(|| search(Screen::browse(bench, &bench.topic(data)), query).until(is_found))
+}
+
+/// Times a search to its end. Its answer is the number of matches.
+pub fn search_all(screen: Screen, query: &str) -> Timing {
+    let mut screen = search(screen, query);
+    let timing = screen.until_shown("✓ complete");
+    screen.watch(Duration::from_millis(50));
+    Timing { answer: matches(&screen.contents()).map(|found| found.to_string()), ..timing }
 }
 
 fn searches(bench: &Bench) {
     let data = bench.orders("lz4");
     for (work, query) in [("Text search", NEEDLE), ("Field search", FIELD_QUERY)] {
         bench.compare("Explorer", work, "the command", Goal::Within(1.2), || {
-            let to_the_end = || {
-                let mut screen = search(bench, data, query);
-                let timing = screen.until_shown("✓ complete");
-                screen.watch(Duration::from_millis(50));
-                Timing { answer: matches(&screen.contents()).map(|found| found.to_string()), ..timing }
-            };
-            [median(to_the_end), count(bench, data, query)]
+            let topic = bench.topic(data);
+            [median(|| search_all(Screen::browse(bench, &topic), query)), count(bench, data, query)]
         });
     }
     bench.compare("Explorer", "A recent match shows", "the whole command", Goal::Within(0.02), || {
@@ -71,7 +61,7 @@ fn searches(bench: &Bench) {
         [median(|| Screen::open(bench, &["-t", &topic]).until_shown(AN_ORDER)), kcat_last(bench, data)]
     });
     bench.weigh("Explorer, a search that every record matches, paged", EXPLORER_MEBIBYTES, || {
-        let mut screen = search(bench, data, "ORD-");
+        let mut screen = search(Screen::browse(bench, &bench.topic(data)), "ORD-");
         for _ in 0..100 {
             screen.press(&"\x1b[5~".repeat(100)).watch(Duration::from_millis(50));
         }
@@ -94,12 +84,13 @@ fn key_to_frame(screen: &mut Screen) -> Timing {
 
 /// Runs `watch` on a new topic while 100,000 orders a second arrive in it for ten seconds.
 fn flooded(bench: &Bench, watch: impl FnOnce(&mut Screen) -> Timing) -> Timing {
-    let topic = bench.scratch_topic();
-    let mut screen = Screen::open(bench, &["-t", &topic]);
+    let scratch = bench.scratch_topic();
+    let topic = &scratch.name;
+    let mut screen = Screen::open(bench, &["-t", topic]);
     screen.until_shown("No records yet");
     let orders = bench.orders_file();
     let flood = format!(
-        "split -l 10000 --filter 'sleep 0.1 & cat; wait' {orders} | kcat -P -t {topic} -z lz4 -K '|'"
+        "head -n 1000000 {orders} | split -l 10000 --filter 'sleep 0.1 & cat; wait' | kcat -P -t {topic} -z lz4 -K '|'"
     );
     std::thread::scope(|scope| {
         scope.spawn(|| bench.shell(&flood));
@@ -115,7 +106,7 @@ fn responsiveness(bench: &Bench) {
         "Key to frame at 100,000 records a second, 99%",
         "a quiet topic",
         Goal::Within(3.0),
-        || [flooded(bench, key_to_frame), key_to_frame(&mut open(bench, data))],
+        || [flooded(bench, key_to_frame), key_to_frame(Screen::browse(bench, &bench.topic(data)).linger())],
     );
     bench.weigh("Explorer, tailing 100,000 records a second", EXPLORER_MEBIBYTES, || {
         flooded(bench, |screen| {
@@ -124,7 +115,7 @@ fn responsiveness(bench: &Bench) {
         })
     });
     bench.gauge("Screen", "Idle, with no paints", (1.0, "% of a core"), || {
-        let (mut screen, idle) = (open(bench, data), Duration::from_secs(10));
+        let (mut screen, idle) = (Screen::browse(bench, &bench.topic(data)), Duration::from_secs(10));
         screen.watch(Duration::from_secs(5));
         let before = screen.cpu_seconds();
         assert_eq!(screen.watch(idle), 0, "an idle screen was painted");

@@ -11,8 +11,12 @@ use rdkafka::producer::{BaseProducer, BaseRecord, Producer};
 use rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
 use serde_json::json;
 
-use crate::bench::{Bench, Data, Goal};
+use crate::bench::{Bench, Goal};
+use crate::data::Data;
+use crate::explorer::search_all;
+use crate::screen::{AN_ORDER, Screen};
 use crate::search::{FIELD_QUERY, count};
+use crate::shell::median;
 
 const AVRO: &str = r#"{"type": "record", "name": "Order", "fields": [
   {"name": "orderId", "type": "string"},
@@ -44,13 +48,29 @@ pub fn run(bench: &Bench) {
     for (name, kind, text, goal) in
         [("Avro", Kind::Avro, AVRO, Goal::Within(2.0)), ("Protobuf", Kind::Protobuf, PROTOBUF, Goal::None)]
     {
+        let data = bench.orders("lz4");
+        let registry = serve(&json!({"schemaType": name.to_uppercase(), "schema": text}).to_string());
+        let topic = || transcoded_topic(bench, data, kind, text);
+        let command = || {
+            bench.time(&format!("ottla read {} --registry {registry} -q '{FIELD_QUERY}' --count", topic()))
+        };
         bench.compare("Formats", &format!("Field, {name}"), "Ottla on JSON", goal, || {
-            let data = bench.orders("lz4");
-            let topic = transcoded_topic(bench, data, kind, text);
-            let registry = serve(&json!({"schemaType": name.to_uppercase(), "schema": text}).to_string());
-            let read = format!("ottla read {topic} --registry {registry} -q '{FIELD_QUERY}' --count");
-            [bench.time(&read), count(bench, data, FIELD_QUERY)]
+            [command(), count(bench, data, FIELD_QUERY)]
         });
+        bench.compare(
+            "Formats",
+            &format!("Field, {name}, explorer"),
+            "the command",
+            Goal::Within(1.2),
+            || {
+                let search = || {
+                    let mut screen = Screen::open(bench, &["--registry", &registry, "-t", &topic()]);
+                    screen.until_shown(AN_ORDER);
+                    search_all(screen, FIELD_QUERY)
+                };
+                [median(search), command()]
+            },
+        );
     }
 }
 
@@ -73,14 +93,13 @@ fn serve(schema: &str) -> String {
 fn transcoded_topic(bench: &Bench, data: Data, kind: Kind, text: &str) -> String {
     let source = bench.topic(data);
     let topic = source.replacen("bench", &format!("bench-{}", kind.name()), 1);
-    if !bench.has_topic(&topic) {
-        eprintln!("Filling {topic}...");
+    bench.provide(&topic, data.records, || {
         let schema = Schema::parse(kind, text, &[]).unwrap();
         let encoder =
             Encoder::new(schema, &MessageChoice::First, SchemaId::Number(1), Framing::Prefix).unwrap();
         bench.shell(&format!("ottla topic create {topic} --partitions {} 2>&1", data.partitions));
         copy(&bench.brokers, data, [&source, &topic], &encoder);
-    }
+    });
     topic
 }
 

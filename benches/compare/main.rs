@@ -4,14 +4,20 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a benchmark fails")]
 
 mod bench;
+mod catalog;
 mod ceiling;
+mod data;
 mod explorer;
 mod formats;
 mod insights;
 mod lag;
+mod relay;
 mod screen;
 mod search;
+mod shell;
 mod writing;
+
+use std::time::Duration;
 
 use clap::Parser;
 
@@ -25,9 +31,12 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 struct Args {
     /// Run only the rows whose area and work contain one of these.
     filters: Vec<String>,
-    /// Orders in each of the usual topics.
-    #[arg(long, default_value_t = 5_000_000)]
-    records: u64,
+    /// Use ten times the records, topics and groups.
+    #[arg(long)]
+    large: bool,
+    /// Reach the broker through a link whose round trip takes this many milliseconds.
+    #[arg(long, value_name = "MS")]
+    latency: Option<u64>,
     #[arg(long, env = "OTTLA_BENCH_BROKERS")]
     brokers: String,
     /// Be the bare librdkafka loop.
@@ -43,10 +52,13 @@ fn main() {
     if let [topic, partitions, needle] = &args.ceiling[..] {
         return println!("{}", ceiling::count(&args.brokers, topic, partitions.parse().unwrap(), needle));
     }
-    let bench = Bench::new(args.brokers, args.records, args.filters);
+    let (scale, latency) = (if args.large { 10 } else { 1 }, args.latency.map(Duration::from_millis));
+    let bench = Bench::new(args.brokers, scale, latency, args.filters);
+    bench.populate();
     search::run(&bench);
     formats::run(&bench);
     explorer::run(&bench);
+    catalog::run(&bench);
     lag::run(&bench);
     writing::run(&bench);
     insights::run(&bench);

@@ -7,10 +7,13 @@ use std::time::{Duration, Instant};
 
 use portable_pty::{Child, CommandBuilder, PtySize, native_pty_system};
 
-use crate::bench::{Bench, Timing};
+use crate::bench::Bench;
+use crate::shell::Timing;
 
+/// Every order holds this, and nothing else on the screen does.
+pub const AN_ORDER: &str = "\"orderId\"";
 const SIZE: PtySize = PtySize { rows: 40, cols: 140, pixel_width: 0, pixel_height: 0 };
-const PATIENCE: Duration = Duration::from_mins(2);
+const PATIENCE: Duration = Duration::from_mins(10);
 
 pub struct Screen {
     child: Box<dyn Child + Send + Sync>,
@@ -49,6 +52,19 @@ impl Screen {
             emulator: vt100::Parser::new(rows, columns, 0),
             _home: home,
         }
+    }
+
+    /// Opens a topic of orders, and waits for the first of them.
+    pub fn browse(bench: &Bench, topic: &str) -> Self {
+        let mut screen = Self::open(bench, &["-t", topic]);
+        screen.until_shown(AN_ORDER);
+        screen
+    }
+
+    /// Lets the time pass that a person takes to read the screen and decide.
+    pub fn linger(&mut self) -> &mut Self {
+        self.watch(Duration::from_secs(1));
+        self
     }
 
     pub fn press(&mut self, keys: &str) -> &mut Self {

@@ -1,10 +1,12 @@
 //! Searching and dumping through the commands: the usual orders, then other shapes of topic and query.
 
-use crate::bench::{Bench, Data, Goal, Timing};
+use crate::bench::{Bench, Goal};
+use crate::data::Data;
+use crate::shell::Timing;
 
 pub const NEEDLE: &str = "NEEDLE-7f3a";
 pub const FIELD_QUERY: &str = ".amount > 999.9";
-const COMMAND_MEBIBYTES: f64 = 160.0;
+pub const COMMAND_MEBIBYTES: f64 = 160.0;
 
 pub fn run(bench: &Bench) {
     usual(bench);
@@ -107,11 +109,8 @@ fn shapes(bench: &Bench) {
 
 fn memory(bench: &Bench) {
     let data = bench.orders("lz4");
-    bench.weigh("Text search", COMMAND_MEBIBYTES, || count(bench, data, NEEDLE));
+    bench.weigh("Text search, lz4", COMMAND_MEBIBYTES, || count(bench, data, NEEDLE));
     bench.weigh("Text search, zstd", COMMAND_MEBIBYTES, || count(bench, bench.orders("zstd"), NEEDLE));
-    bench.weigh("Text search, ten times the records", COMMAND_MEBIBYTES, || {
-        count(bench, Data { records: data.records * 10, ..data }, NEEDLE)
-    });
     let slowly = "-o json | { sleep 3; wc -l; }";
     bench.weigh("Dump behind a slow reader", COMMAND_MEBIBYTES, || read(bench, data, slowly));
     for (shape, data) in topic_shapes(bench) {

@@ -4,10 +4,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
@@ -35,8 +39,8 @@ public final class Fill {
     Map<String, Object> config = new HashMap<>(Map.of("bootstrap.servers", args[0]));
     try (Admin admin = Admin.create(config)) {
       admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1))).all().get();
+      awaitLeaders(admin, topic, partitions);
     }
-    Thread.sleep(1000 + 10 * partitions); // A write that beats a partition's leader fails.
     config.put("compression.type", args[4]);
     config.put("linger.ms", 20);
     config.put("batch.size", args.length > 5 ? args[5] : "16384");
@@ -57,6 +61,25 @@ public final class Fill {
             Runtime.getRuntime().halt(1);
           }
         });
+      }
+    }
+  }
+
+  /** A write that beats its partition's leader can leave an idempotent producer stuck. */
+  private static void awaitLeaders(Admin admin, String topic, int partitions) throws Exception {
+    Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+    for (int partition = 0; partition < partitions; partition++) {
+      ends.put(new TopicPartition(topic, partition), OffsetSpec.latest());
+    }
+    while (true) {
+      try {
+        admin.listOffsets(ends).all().get();
+        return;
+      } catch (ExecutionException failure) {
+        if (!(failure.getCause() instanceof UnknownTopicOrPartitionException)) {
+          throw failure;
+        }
+        Thread.sleep(100);
       }
     }
   }
