@@ -10,7 +10,9 @@ pub fn fuzzy(typed: &str, items: &[impl AsRef<str>]) -> Vec<usize> {
         typed if typed.len() > LONGEST_PATTERN => Vec::new(),
         typed => {
             let mut matcher = frizbee::Matcher::from_query(typed, &frizbee::Config::default());
-            matcher.match_list(items).iter().map(|found| found.index as usize).collect()
+            // The matcher takes minutes to compile for each type of item, so it is given only one.
+            let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+            matcher.match_list(&items).iter().map(|found| found.index as usize).collect()
         }
     }
 }
