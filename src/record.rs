@@ -64,14 +64,26 @@ impl RecordRef<'_> {
 
     pub fn to_record(&self) -> Record {
         let parts = [self.key.unwrap_or_default(), self.value.unwrap_or_default(), self.headers.wire];
+        // Filled in place, since an `Arc` made from a `Vec` copies it again.
+        let mut bytes: Arc<[u8]> =
+            std::iter::repeat_n(0, parts.iter().map(|part| part.len()).sum()).collect();
+        join_into(Arc::get_mut(&mut bytes).expect("it has just been made"), &parts);
         Record {
             partition: self.partition.clone(),
             offset: self.offset,
             timestamp: self.timestamp,
             key_length: self.key.map(|key| key.len() as u32),
             value_length: self.value.map(|value| value.len() as u32),
-            bytes: parts.concat().into(),
+            bytes,
         }
+    }
+}
+
+/// Copies `parts` end to end to the start of `buffer`, which has room for them.
+#[inline]
+pub fn join_into(mut buffer: &mut [u8], parts: &[&[u8]]) {
+    for part in parts {
+        buffer.split_off_mut(..part.len()).expect("there is room for each part").copy_from_slice(part);
     }
 }
 

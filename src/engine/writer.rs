@@ -46,6 +46,13 @@ impl Writer {
         Ok(())
     }
 
+    /// Starts to connect for a [`Self::send`] to a topic that exists. A failure recurs there.
+    pub fn connect_ahead(&self, topic: &str) {
+        if let Ok(producer) = self.0.producer(&self.1) {
+            producer.hurry_producer_id(&topic.into());
+        }
+    }
+
     /// Sends one record and waits for the broker's answer.
     pub fn send(&self, topic: &str, record: &Outgoing) -> Result<Receipt, Failure> {
         let topic = self.0.topic(topic, &Cancel::default())?;

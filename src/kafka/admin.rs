@@ -171,6 +171,7 @@ impl Admin {
             failure
         })?;
         health.set_link(Link::Up);
+        health.note_answer(asked.elapsed());
         topics.sort_by(|a, b| a.name.cmp(&b.name));
         brokers.sort_by_key(|broker| broker.id);
         health.set_brokers(&brokers);

@@ -46,6 +46,11 @@ impl Cluster {
         self.health.link()
     }
 
+    /// About how long a request and its reply are under way.
+    pub fn round_trip(&self) -> Duration {
+        self.health.round_trip()
+    }
+
     /// The failure of a read that the broker left waiting for the whole time-out.
     pub fn silence(&self) -> Failure {
         let timeout = self.connection.timeout;

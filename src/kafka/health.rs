@@ -21,6 +21,8 @@ use crate::config::Connection;
 
 /// librdkafka repeats an error at most every 30 seconds, so one this old has stopped.
 const CAUSE_LIFETIME: Duration = Duration::from_mins(1);
+/// TCP, the versions of the protocol, and the call itself. TLS and SASL make the link seem slower.
+const TRIPS_TO_FIRST_ANSWER: u32 = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Link {
@@ -37,6 +39,8 @@ pub(super) struct Health {
     has_answered: AtomicBool,
     /// As last listed, if there have ever been several.
     brokers: Mutex<BTreeMap<i32, String>>,
+    /// The shortest that a call has taken, and whether that call also had to connect.
+    quickest: Mutex<Option<(Duration, bool)>>,
     /// The latest fault of each address at each stage, since a name can stand for several hosts.
     faults: Mutex<BTreeMap<(String, Stage), Noted>>,
 }
@@ -55,12 +59,24 @@ impl Health {
             link: watch::Sender::new(Link::Connecting),
             has_answered: AtomicBool::new(false),
             brokers: Mutex::default(),
+            quickest: Mutex::default(),
             faults: Mutex::default(),
         }
     }
 
     pub fn link(&self) -> watch::Receiver<Link> {
         self.link.subscribe()
+    }
+
+    /// Zero until the cluster has answered.
+    pub fn round_trip(&self) -> Duration {
+        let (took, was_first) = self.quickest.lock().unwrap_or_default();
+        if was_first { took / TRIPS_TO_FIRST_ANSWER } else { took }
+    }
+
+    pub fn note_answer(&self, took: Duration) {
+        let mut quickest = self.quickest.lock();
+        *quickest = Some(quickest.map_or((took, true), |quickest| quickest.min((took, false))));
     }
 
     pub fn set_link(&self, link: Link) {

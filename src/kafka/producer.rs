@@ -21,8 +21,8 @@ use crate::record::{Outgoing, Partition};
 use crate::time;
 
 /// The most that one sender leaves unacknowledged, which bounds its memory.
-const UNACKNOWLEDGED_BYTES: usize = 32 << 20;
-const RECORD_OVERHEAD: usize = 256;
+const UNACKNOWLEDGED_BYTES: isize = 16 << 20;
+const RECORD_OVERHEAD: usize = 384;
 const BREATH: Duration = Duration::from_millis(1);
 /// librdkafka's mock cluster gives this as the time of every append.
 const MOCK_APPEND_TIME: i64 = 1234;
@@ -85,16 +85,22 @@ impl Producer {
             topic: Arc::clone(topic),
             outcomes,
             settled: AtomicU64::new(0),
-            bytes: AtomicUsize::new(0),
+            freed: AtomicUsize::new(0),
         };
         let handle = Topic::open(self.client.client(), topic)?;
         self.hurry_producer_id(topic);
-        Ok(Sender { topic: handle, ledger: Arc::new(ledger), sent: 0, producer: self.clone() })
+        Ok(Sender {
+            topic: handle,
+            ledger: Arc::new(ledger),
+            sent: 0,
+            room: UNACKNOWLEDGED_BYTES,
+            producer: self.clone(),
+        })
     }
 
     /// An idempotent producer asks for its id every 500 ms, or when metadata arrives. The first reply
     /// comes as its bootstrap connection closes, so without more the first record would wait that long.
-    fn hurry_producer_id(&self, topic: &Arc<str>) {
+    pub fn hurry_producer_id(&self, topic: &Arc<str>) {
         self.hurried.call_once(|| {
             let (producer, topic) = (self.client.share(), Arc::clone(topic));
             std::thread::spawn(move || {
@@ -112,6 +118,8 @@ pub struct Sender {
     topic: Topic,
     ledger: Arc<Ledger>,
     sent: u64,
+    /// The bytes that may still be queued. It is counted here so that the two threads seldom share a word.
+    room: isize,
     producer: Producer,
 }
 
@@ -154,18 +162,16 @@ impl Sender {
         let length = |bytes: Option<&[u8]>| bytes.map_or(0, <[u8]>::len);
         let weight =
             RECORD_OVERHEAD + length(record.key) + length(record.value) + record.headers.haystack().len();
-        while self.ledger.bytes.load(Ordering::Relaxed) > UNACKNOWLEDGED_BYTES {
-            std::thread::sleep(BREATH);
+        while self.room <= 0 {
+            self.room += self.ledger.freed.swap(0, Ordering::Relaxed) as isize;
+            if self.room <= 0 {
+                std::thread::sleep(BREATH);
+            }
         }
-        self.ledger.bytes.fetch_add(weight, Ordering::Relaxed);
+        self.room -= weight as isize;
         let timestamp = record.timestamp.unwrap_or_else(time::now);
-        let mut pending = Box::new(Pending {
-            ledger: Arc::clone(&self.ledger),
-            number: self.sent,
-            weight,
-            timestamp,
-            queued: Instant::now(),
-        });
+        let mut pending =
+            Box::new(Pending { ledger: Arc::clone(&self.ledger), number: self.sent, weight, timestamp });
         self.sent += 1;
         if timestamp == 0 {
             let message =
@@ -216,7 +222,8 @@ struct Ledger {
     topic: Arc<str>,
     outcomes: Outcomes,
     settled: AtomicU64,
-    bytes: AtomicUsize,
+    /// The weight of records that were settled since the sender last ran out of room.
+    freed: AtomicUsize,
 }
 
 impl Ledger {
@@ -239,7 +246,6 @@ struct Pending {
     number: u64,
     weight: usize,
     timestamp: i64,
-    queued: Instant,
 }
 
 impl Pending {
@@ -254,13 +260,13 @@ impl Pending {
             timestamp: Some(timestamp).filter(|&timestamp| timestamp != -1),
             key_size: message.key().map(<[u8]>::len),
             value_size: message.payload().map(<[u8]>::len),
-            latency: self.queued.elapsed(),
+            latency: produce::latency(message),
         }
     }
 
     fn settle(&self, outcome: Result<Receipt, Failure>) {
         (self.ledger.outcomes)(self.number, outcome);
-        self.ledger.bytes.fetch_sub(self.weight, Ordering::Relaxed);
+        self.ledger.freed.fetch_add(self.weight, Ordering::Relaxed);
         self.ledger.settled.fetch_add(1, Ordering::Release);
     }
 }
@@ -271,7 +277,7 @@ struct Courier(Listener, Mutex<Traffic>);
 impl Courier {
     fn failure(&self, pending: &Pending, error: &KafkaError, message: &BorrowedMessage) -> Failure {
         // Whole seconds, so that records which fail together share one cause.
-        let waited = Duration::from_secs(pending.queued.elapsed().as_secs().max(1));
+        let waited = Duration::from_secs(produce::latency(message).as_secs().max(1));
         let failure = (pending.ledger.refusal(error.rdkafka_error_code().unwrap_or(Code::Unknown)))
             .reworded(FailureKind::Unreachable, || self.0.health.silence(waited).message);
         if produce::may_be_written(message) {

@@ -26,8 +26,8 @@ pub enum Fetch {
     Peek,
     /// A few records from each of many partitions.
     Small,
-    /// As much as can be processed.
-    Bulk,
+    /// As much as can be processed, in replies of this size.
+    Bulk { reply_kib: usize, partition_kib: usize },
     /// Waits at the end of the log. That holds up the connection, so a tail has its own client.
     Waiting,
 }
@@ -91,20 +91,22 @@ pub(super) fn reader(connection: &Connection, fetch: Fetch, isolation: Isolation
     // An application that places keys its own way can still be read.
     settings.0.retain(|name, _| !name.starts_with("partitioner"));
     // A reply is unpacked whole, at some hundred bytes a record, so its size bounds our memory.
-    let (partition_bytes, reply_bytes, wait_ms) = match fetch {
-        Fetch::Peek => ("32768", "2097152", "10"),
-        Fetch::Small => ("65536", "2097152", "10"),
-        Fetch::Bulk => ("1048576", "1048576", "10"),
-        Fetch::Waiting => ("1048576", "1048576", "250"),
+    let (partition_kib, reply_kib, wait_ms) = match fetch {
+        Fetch::Peek => (32, 2048, "10"),
+        Fetch::Small => (64, 2048, "10"),
+        Fetch::Bulk { reply_kib, partition_kib } => (partition_kib, reply_kib, "10"),
+        Fetch::Waiting => (1024, 1024, "250"),
     };
-    settings.default("max.partition.fetch.bytes", partition_bytes);
-    settings.default("fetch.max.bytes", reply_bytes);
+    settings.default("max.partition.fetch.bytes", &(partition_kib << 10).to_string());
+    settings.default("fetch.max.bytes", &(reply_kib << 10).to_string());
     settings.default("queued.min.messages", if fetch == Fetch::Peek { "1" } else { "8000" });
     settings.default("queued.max.messages.kbytes", "8192");
     settings.default("fetch.queue.backoff.ms", "1");
     settings.default("fetch.error.backoff.ms", "100");
-    // To a reader this is no limit, but the least that it allocates to unpack each lz4 batch.
-    settings.force("message.max.bytes", "1024");
+    // To a reader this is no limit. It caps the first guess at an lz4 batch's size, and may not
+    // be more than a reply.
+    let reply_bytes = settings.get("fetch.max.bytes").and_then(|bytes| bytes.parse().ok());
+    settings.force("message.max.bytes", &reply_bytes.unwrap_or(0).clamp(1_000, 1_000_000).to_string());
     settings.force("fetch.wait.max.ms", wait_ms);
     settings.force("fetch.min.bytes", "1");
     settings.force("enable.auto.commit", "false");
@@ -239,7 +241,7 @@ mod tests {
             ("allow.auto.create.topics", "true"),
             ("auto.offset.reset", "latest"),
         ]);
-        let config = reader(&connection, Fetch::Bulk, Isolation::Committed);
+        let config = reader(&connection, Fetch::Small, Isolation::Committed);
         assert_eq!(config.get("group.id"), None);
         assert_eq!(config.get("auto.commit.enable"), None);
         assert_eq!(config.get("enable.auto.commit"), Some("false"));
@@ -273,7 +275,7 @@ mod tests {
         assert!(check_producer(&with(&[("acks", "1"), ("enable.idempotence", "true")])).is_err());
         let own_placing = with(&[("partitioner.class", "shop.ByRegion")]);
         assert!(check_producer(&own_placing).unwrap_err().message.contains("partitioner.class"));
-        assert!(reader(&own_placing, Fetch::Bulk, Isolation::Committed).create_native_config().is_ok());
+        assert!(reader(&own_placing, Fetch::Small, Isolation::Committed).create_native_config().is_ok());
     }
 
     #[test]

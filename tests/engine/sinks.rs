@@ -1,10 +1,11 @@
 //! Folds, dumps and first records, and what the planner gives them.
 
 use std::io::Write;
+use std::time::Duration;
 
 use ottla::engine::{Cancel, Control, Direction, Edge, Ending, Engine, Plan, Range, Stamp};
 use ottla::kafka::mock::MockCluster;
-use ottla::record::{HeaderList, Outgoing, Partition};
+use ottla::record::{HeaderList, Outgoing, Partition, RecordRef};
 use ottla::time::Point;
 
 use super::{EVERYTHING, engine, merged, places, source, whole};
@@ -14,8 +15,7 @@ const EPOCH: i64 = 1_700_000_000_000;
 
 fn dumped_offsets(engine: &Engine, plan: &Plan, limit: Option<u64>) -> (Vec<i64>, Ending) {
     let mut out = Vec::new();
-    let render =
-        |record: &ottla::record::RecordRef, out: &mut Vec<u8>| writeln!(out, "{}", record.offset).unwrap();
+    let render = |record: &RecordRef, out: &mut Vec<u8>| writeln!(out, "{}", record.offset).unwrap();
     let coverage =
         engine.dump(plan, &Control::default(), limit, render, |bytes| out.write_all(bytes)).unwrap();
     (String::from_utf8(out).unwrap().lines().map(|line| line.parse().unwrap()).collect(), coverage.ending)
@@ -112,4 +112,32 @@ fn headers_come_back_byte_for_byte() {
         (read.timestamp, read.key, read.value, read.headers),
         (Some(-5), sent.key, None, sent.headers)
     );
+}
+
+#[test]
+fn on_a_slow_link_more_workers_join_and_each_record_still_comes_once() {
+    let (mock, each, value) = (MockCluster::start(1).unwrap(), 15_000, [b'v'; 200]);
+    mock.create_topic("far", 6).unwrap();
+    let record =
+        |number| Outgoing { partition: Some(number % 6), value: Some(&value), ..Outgoing::default() };
+    let mut filling = ottla::config::Connection::new(mock.brokers());
+    filling.properties.insert("batch.size".into(), "200000".into());
+    send_all(&Engine::new(filling).unwrap(), "far", (0..6 * each).map(record));
+    mock.set_latency(1, Duration::from_millis(20)).unwrap();
+    let engine = engine(&mock.brokers());
+    let plan = whole(&engine, &source("far", ""));
+    let all: Vec<_> =
+        (0..6).flat_map(|partition| (0..each.into()).map(move |offset| (partition, offset))).collect();
+
+    let note = |seen: &mut Vec<_>, record: &RecordRef| seen.push((record.partition.id, record.offset));
+    let (shares, coverage) = engine.fold(&plan, &Control::default(), Vec::new, note);
+    let cores = std::thread::available_parallelism().unwrap().get().min(4);
+    assert!(shares.iter().filter(|share| !share.is_empty()).count() > cores);
+    let mut folded = shares.concat();
+    folded.sort_unstable();
+    assert!(folded == all && coverage.ending == Ending::Complete);
+
+    let mut sorted = places(&merged(&engine, plan, Direction::Oldest, EVERYTHING).0);
+    sorted.sort_by_key(|&(partition, _)| partition);
+    assert!(sorted == all, "a merge keeps each partition's order");
 }

@@ -53,7 +53,7 @@ fn the_last_good_figures_stay_through_an_outage() {
 #[test]
 fn many_groups_arrive_in_batches_and_then_get_their_times() {
     let (_mock, engine) = cluster(Sampler::BATCH + 5);
-    let (_, focus) = tokio::sync::watch::channel(Focus::new());
+    let (_, focus) = tokio::sync::watch::channel(Focus { ranks_all: true, ..Focus::default() });
     let mut sizes = Vec::new();
     lag::watch(&engine, &focus, &Cancel::default(), |board| {
         assert_eq!(board.failure, None);
@@ -66,6 +66,24 @@ fn many_groups_arrive_in_batches_and_then_get_their_times() {
     });
     sizes.dedup();
     assert_eq!(sizes, [0, Sampler::BATCH, Sampler::BATCH + 5]);
+}
+
+#[test]
+fn the_records_of_many_groups_are_read_only_for_those_on_screen_until_all_are_ranked() {
+    let (_mock, engine) = cluster(60);
+    let (looking, focus) =
+        tokio::sync::watch::channel(Focus { groups: ["g7".into()].into(), ranks_all: false });
+    let mut timed_counts = Vec::new();
+    lag::watch(&engine, &focus, &Cancel::default(), |board| {
+        let timed = board.groups.values().filter(|group| group.summary.time_lag.is_some()).count();
+        timed_counts.push(timed);
+        // The second sample of the group on screen comes well after the sweep.
+        if (1..60).contains(&timed) && timed_counts.ends_with(&[timed, timed]) {
+            looking.send_modify(|focus| focus.ranks_all = true);
+        }
+        if timed == 60 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    assert!(looking.borrow().ranks_all, "all were timed unasked: {timed_counts:?}");
 }
 
 #[test]

@@ -62,7 +62,10 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     let mut list = if args.groups.is_empty() {
         sampler.list(&context.cancel)?
     } else {
-        GroupList { names: args.groups.iter().map(|name| name.as_str().into()).collect(), failure: None }
+        GroupList {
+            names: args.groups.iter().map(|name| name.as_str().into()).collect(),
+            ..GroupList::default()
+        }
     };
     let mut pass = Pass::take(args, context, &mut sampler, &list)?;
     // An estimate takes two samples of the end offsets.
@@ -94,7 +97,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         context.cancel.sleep(left.min(rest));
         let resumed = Instant::now();
         if args.groups.is_empty() && listed.elapsed() >= LIST_LIFE {
-            let kept = |failure| GroupList { names: list.names.clone(), failure: Some(failure) };
+            let kept = |failure| GroupList {
+                names: list.names.clone(),
+                failure: Some(failure),
+                ..GroupList::default()
+            };
             (list, listed) = (sampler.list(&context.cancel).unwrap_or_else(kept), resumed);
         }
         // A sample fails only when it is cancelled.

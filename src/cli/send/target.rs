@@ -30,6 +30,9 @@ impl<'a> Target<'a> {
             check_partition(topic, args.partition, partitions)?;
             let mut settings = writer.settings().clone();
             settings.partitioner = args.partitioner.unwrap_or(settings.partitioner);
+            if !context.dry_run && args.input.is_none() && args.count.is_none() {
+                writer.clone().with(settings.clone()).connect_ahead(topic);
+            }
             if has_keys
                 && args.partition.is_none()
                 && !args.keep_partition

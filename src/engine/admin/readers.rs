@@ -40,7 +40,7 @@ impl Readers {
 
     pub(super) fn of(engine: &Engine, topic: &TopicInfo, cancel: &Cancel) -> Self {
         let mut coordinators = Coordinators::new(engine.clone());
-        let GroupList { mut names, mut failure } = (engine.admin().list_groups(cancel))
+        let GroupList { mut names, mut failure, .. } = (engine.admin().list_groups(cancel))
             .unwrap_or_else(|failure| GroupList { failure: Some(failure), ..GroupList::default() });
         names.extend(engine.connection().watched_groups.iter().map(|name| Arc::from(name.as_str())));
         let (names, partitions) = (Vec::from_iter(names), topic.ids().collect::<Vec<_>>());

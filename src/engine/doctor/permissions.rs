@@ -13,7 +13,7 @@ impl Exam<'_> {
         let step = self.topic_rights(admin, topics);
         (self.report)(step);
         match admin.list_groups(self.cancel) {
-            Ok(GroupList { failure: None, names }) => {
+            Ok(GroupList { failure: None, names, .. }) => {
                 let finding = format!("{} visible", text::counted(names.len() as i64, "group"));
                 self.say(Stage::Permissions, Verdict::Passed, finding);
             }

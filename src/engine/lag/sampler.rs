@@ -3,9 +3,9 @@
 //! Commits are read before end offsets: the other way round, a fast consumer would seem to be ahead
 //! of the log.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::coordinators::Coordinators;
 use super::firsts::Firsts;
@@ -16,6 +16,9 @@ use super::{GroupDescription, GroupLag, GroupList, GroupState, PartitionLag};
 use crate::engine::{Cancel, Engine, Failure, FailureKind, PerPartition};
 use crate::record::{Partition, Position};
 use crate::{text, time};
+
+/// For this long, a listing that calls a group empty spares one sample four of its six requests.
+const LISTING_LIFE: Duration = Duration::from_secs(15);
 
 /// Whether a sample reads records, for time lag and to tell records from transaction markers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +34,8 @@ pub struct Sampler {
     coordinators: Coordinators,
     started: Instant,
     groups: HashMap<Arc<str>, Tracked>,
+    /// The empty groups of the latest listing that have not been sampled since, and when that was.
+    empty: (BTreeMap<Arc<str>, GroupDescription>, Instant),
     firsts: Firsts,
     logs: Logs,
     retentions: Retentions,
@@ -46,6 +51,7 @@ impl Sampler {
             engine,
             started: Instant::now(),
             groups: HashMap::new(),
+            empty: (BTreeMap::new(), Instant::now()),
             firsts: Firsts::default(),
             logs: Logs::default(),
             retentions: Retentions::default(),
@@ -66,6 +72,7 @@ impl Sampler {
             list.names.extend(self.groups.keys().cloned());
         }
         self.groups.retain(|name, _| list.names.contains(name));
+        self.empty = (std::mem::take(&mut list.empty), Instant::now());
         Ok(list)
     }
 
@@ -117,7 +124,7 @@ impl Sampler {
     }
 
     fn read_groups(&mut self, names: &[Arc<str>], cancel: &Cancel) -> Vec<Result<Reading, Failure>> {
-        let descriptions = self.coordinators.describe(names, cancel);
+        let descriptions = self.describe(names, cancel);
         let failed = |described: &Result<_, Failure>, kind| {
             described.as_ref().is_err_and(|failure| failure.kind == kind)
         };
@@ -137,6 +144,20 @@ impl Sampler {
             _ => self.reading(name, description, commits.next().expect("an answer for each group")?),
         };
         names.iter().zip(descriptions).map(read).collect()
+    }
+
+    fn describe(&mut self, names: &[Arc<str>], cancel: &Cancel) -> Vec<Result<GroupDescription, Failure>> {
+        let (empty, listed) = &mut self.empty;
+        let is_fresh = listed.elapsed() < LISTING_LIFE;
+        let known: Vec<_> = names.iter().map(|name| empty.remove(name).filter(|_| is_fresh)).collect();
+        let others: Vec<_> = names
+            .iter()
+            .zip(&known)
+            .filter(|(_, known)| known.is_none())
+            .map(|(name, _)| name.clone())
+            .collect();
+        let mut described = self.coordinators.describe(&others, cancel).into_iter();
+        known.into_iter().filter_map(|known| known.map(Ok).or_else(|| described.next())).collect()
     }
 
     fn reading(

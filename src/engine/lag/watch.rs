@@ -18,8 +18,16 @@ const SWEEP_REST: (Duration, Duration) = (Duration::from_secs(4), Duration::from
 /// How soon a change of focus is noticed. Holding down an arrow key samples no faster than this.
 const TICK: Duration = Duration::from_millis(200);
 
-/// The groups that are on screen.
-pub type Focus = BTreeSet<Arc<str>>;
+/// So few groups have their records read even while nobody looks, so that their list opens whole.
+const FEW_GROUPS: usize = 50;
+
+/// What is on screen.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Focus {
+    pub groups: BTreeSet<Arc<str>>,
+    /// Whether all groups are ranked, which takes the first unread record of each.
+    pub ranks_all: bool,
+}
 
 /// The latest of every group.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -53,6 +61,7 @@ pub fn watch(
         sampled: BTreeMap::new(),
         sweep: Vec::new(),
         swept: None,
+        is_sweep_timed: false,
     };
     while !cancel.is_cancelled() {
         let on_screen = focus.borrow().clone();
@@ -76,12 +85,14 @@ struct Watcher<'a> {
     /// The batches left of the sweep under way, the next one last.
     sweep: Vec<(Vec<Arc<str>>, Times)>,
     swept: Option<Instant>,
+    /// Whether the latest sweep reads records.
+    is_sweep_timed: bool,
 }
 
 impl Watcher<'_> {
     /// Does the next piece of work, and says whether there was any.
     fn step(&mut self, focus: &Focus, cancel: &Cancel) -> bool {
-        let on_screen = focus.iter().filter(|name| self.board.groups.contains_key(*name));
+        let on_screen = focus.groups.iter().filter(|name| self.board.groups.contains_key(*name));
         let mut worked = false;
         // One that is due takes the others along, so that they share their requests from then on.
         if on_screen.clone().any(|name| self.is_due(name, FOCUS_EVERY)) {
@@ -97,8 +108,9 @@ impl Watcher<'_> {
         }
         let rest = (SWEEP_REST_PER_GROUP * self.board.groups.len() as u32).clamp(SWEEP_REST.0, SWEEP_REST.1);
         let rest = if self.board.failure.is_some() { SWEEP_REST.0 } else { rest };
-        if self.swept.is_none_or(|swept| swept.elapsed() >= rest) {
-            self.begin_sweep(cancel);
+        let lacks_times = focus.ranks_all && !self.is_sweep_timed && self.board.failure.is_none();
+        if lacks_times || self.swept.is_none_or(|swept| swept.elapsed() >= rest) {
+            self.begin_sweep(focus, cancel);
             return true;
         }
         worked
@@ -108,7 +120,7 @@ impl Watcher<'_> {
         self.sampled.get(name).is_none_or(|sampled| sampled.elapsed() >= age)
     }
 
-    fn begin_sweep(&mut self, cancel: &Cancel) {
+    fn begin_sweep(&mut self, focus: &Focus, cancel: &Cancel) {
         let listed = self.sampler.list(cancel);
         self.swept = Some(Instant::now());
         let list = match listed {
@@ -126,7 +138,12 @@ impl Watcher<'_> {
         let new: Vec<_> = all.iter().filter(|name| !self.board.groups.contains_key(*name)).cloned().collect();
         self.board.listed = true;
         self.board.awaited = new.iter().cloned().collect();
-        let passes = [(new, Times::Later), (all, Times::Read)];
+        self.is_sweep_timed = focus.ranks_all || all.len() <= FEW_GROUPS;
+        let passes = if self.is_sweep_timed {
+            vec![(new, Times::Later), (all, Times::Read)]
+        } else {
+            vec![(all, Times::Later)]
+        };
         self.sweep = passes
             .iter()
             .flat_map(|(names, times)| names.chunks(Sampler::BATCH).map(|batch| (batch.to_vec(), *times)))

@@ -1,75 +1,84 @@
-//! What a table keeps of one key.
+//! What a table keeps of one key. There can be millions, so it is small and has one buffer.
 
 use crate::record::{Headers, Partition, RecordRef};
 
 /// Buffers are whole steps long, so that a value a few bytes longer usually fits the old one.
 const STEP: usize = 16;
+/// Kafka's own mark for a missing timestamp or value.
+const NONE: i32 = -1;
 
 /// A key's last record in one partition. A tombstone is kept too, since an older record may yet be read.
 pub(super) struct Entry {
-    partition: Partition,
+    pub partition: i32,
     offset: i64,
-    timestamp: Option<i64>,
-    value_length: Option<u32>,
-    /// The value, then the headers as a block.
-    bytes: Vec<u8>,
+    timestamp: i64,
+    key_length: u32,
+    value_length: i32,
+    used: u32,
+    /// The key, the value, and the headers as a block.
+    bytes: Box<[u8]>,
     /// The same key in other partitions.
     #[expect(clippy::box_collection, reason = "few keys have any, and a box is a third of the size")]
     others: Option<Box<Vec<Entry>>>,
 }
 
 impl Entry {
-    pub fn new(record: &RecordRef) -> Self {
+    pub fn new(key: &[u8], record: &RecordRef) -> Self {
         let mut entry = Self {
-            partition: record.partition.clone(),
+            partition: record.partition.id,
             offset: record.offset,
-            timestamp: None,
-            value_length: None,
-            bytes: Vec::new(),
+            timestamp: NONE.into(),
+            key_length: key.len() as u32,
+            value_length: NONE,
+            used: 0,
+            bytes: Box::default(),
             others: None,
         };
-        entry.overwrite(record);
+        entry.overwrite(key, record);
         entry
     }
 
+    #[inline]
+    pub fn key(&self) -> &[u8] {
+        &self.bytes[..self.key_length as usize]
+    }
+
     pub fn buffer_size(&self) -> usize {
-        self.bytes.capacity()
+        self.bytes.len()
     }
 
     /// Takes `record` if it is the last of its partition so far. Returns the change in memory.
     #[inline]
-    pub fn offer(&mut self, record: &RecordRef) -> isize {
-        if self.partition.id != record.partition.id {
+    pub fn offer(&mut self, key: &[u8], record: &RecordRef) -> isize {
+        if self.partition != record.partition.id {
             let others = self.others.get_or_insert_default();
-            if let Some(other) = others.iter_mut().find(|other| other.partition.id == record.partition.id) {
-                return other.offer(record);
+            if let Some(other) = others.iter_mut().find(|other| other.partition == record.partition.id) {
+                return other.offer(key, record);
             }
-            let (other, room) = (Self::new(record), others.capacity());
+            let (other, room) = (Self::new(key, record), others.capacity());
             let buffer = other.buffer_size();
             others.push(other);
             return (buffer + (others.capacity() - room) * size_of::<Self>()) as isize;
         }
         let before = self.buffer_size();
         if record.offset > self.offset {
-            self.overwrite(record);
+            self.overwrite(key, record);
         }
         self.buffer_size() as isize - before as isize
     }
 
     #[inline]
-    fn overwrite(&mut self, record: &RecordRef) {
-        let (value, headers) = (record.value.unwrap_or_default(), record.headers.haystack());
-        let needed = (value.len() + 1 + headers.len()).next_multiple_of(STEP);
-        if !(needed..=needed * 2).contains(&self.bytes.capacity()) {
-            self.bytes = Vec::with_capacity(needed);
+    fn overwrite(&mut self, key: &[u8], record: &RecordRef) {
+        // A block of headers starts with a count, which is never read.
+        let parts = [key, record.value.unwrap_or_default(), &[0], record.headers.haystack()];
+        let used: usize = parts.iter().map(|part| part.len()).sum();
+        let size = used.next_multiple_of(STEP);
+        if !(size..=size * 2).contains(&self.bytes.len()) {
+            self.bytes = vec![0; size].into();
         }
-        self.bytes.clear();
-        self.bytes.extend_from_slice(value);
-        // A block starts with a count, which is never read.
-        self.bytes.push(0);
-        self.bytes.extend_from_slice(headers);
-        (self.offset, self.timestamp) = (record.offset, record.timestamp);
-        self.value_length = record.value.map(|value| value.len() as u32);
+        crate::record::join_into(&mut self.bytes, &parts);
+        (self.offset, self.timestamp) = (record.offset, record.timestamp.unwrap_or(NONE.into()));
+        (self.value_length, self.used) = (record.value.map_or(NONE, |value| value.len() as i32), used as u32);
     }
 
     pub fn is_scattered(&self) -> bool {
@@ -79,17 +88,22 @@ impl Entry {
     /// The one that stands for the key, among its partitions.
     pub fn winner(&self) -> &Self {
         let others = self.others.iter().flat_map(|others| others.iter());
-        others.chain([self]).max_by_key(|entry| (entry.timestamp, entry.partition.id)).unwrap_or(self)
+        others.chain([self]).max_by_key(|entry| (entry.timestamp(), entry.partition)).unwrap_or(self)
     }
 
-    pub fn view<'a>(&'a self, key: &'a [u8]) -> RecordRef<'a> {
-        let (value, block) = self.bytes.split_at(self.value_length.unwrap_or(0) as usize);
+    fn timestamp(&self) -> Option<i64> {
+        Some(self.timestamp).filter(|&timestamp| timestamp != i64::from(NONE))
+    }
+
+    pub fn view<'a>(&'a self, partition: &'a Partition) -> RecordRef<'a> {
+        let (key, rest) = self.bytes[..self.used as usize].split_at(self.key_length as usize);
+        let (value, block) = rest.split_at(self.value_length.max(0) as usize);
         RecordRef {
-            partition: &self.partition,
+            partition,
             offset: self.offset,
-            timestamp: self.timestamp,
+            timestamp: self.timestamp(),
             key: Some(key),
-            value: self.value_length.map(|_| value),
+            value: (self.value_length != NONE).then_some(value),
             headers: Headers::from_block(block),
         }
     }

@@ -1,31 +1,37 @@
 //! The table itself, which several workers fill at once.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicU64};
+use std::sync::{Arc, OnceLock};
 
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use parking_lot::Mutex;
 
 use super::entry::Entry;
 use crate::codec::{Decoder, Problem};
-use crate::engine::{Failure, FailureKind, partition_for_key};
+use crate::engine::{Failure, FailureKind};
 use crate::query::Query;
-use crate::record::RecordRef;
+use crate::record::{Partition, RecordRef};
 use crate::text::counted;
 
 /// Enough that workers seldom meet, and that no map's growth takes much memory at once.
 const SHARDS: usize = 256;
 
 /// What a key costs besides its bytes: its place in a map that is two thirds full, and its [`Row`].
-const KEY_OVERHEAD: usize = 192;
+const KEY_OVERHEAD: usize = 128;
 
 /// Each lock has cache lines of its own.
 #[derive(Default)]
 #[repr(align(128))]
-struct Shard(Mutex<HashMap<Box<[u8]>, Entry>>);
+struct Shard(Mutex<HashTable<Entry>>);
 
 pub struct Latest {
+    topic: OnceLock<Arc<str>>,
+    hasher: RandomState,
     shards: Vec<Shard>,
     mebibytes: u32,
     bytes: AtomicIsize,
@@ -37,12 +43,13 @@ pub struct Latest {
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     pub key: &'a [u8],
+    partition: &'a Partition,
     entry: &'a Entry,
 }
 
 impl<'a> Row<'a> {
     pub fn record(&self) -> RecordRef<'a> {
-        self.entry.view(self.key)
+        self.entry.view(self.partition)
     }
 }
 
@@ -76,8 +83,16 @@ impl Tally {
 
 impl Latest {
     pub fn within(mebibytes: u32) -> Self {
-        let (bytes, is_full, keyless) = Default::default();
-        Self { shards: (0..SHARDS).map(|_| Shard::default()).collect(), mebibytes, bytes, is_full, keyless }
+        let (topic, hasher, bytes, is_full, keyless) = Default::default();
+        Self {
+            topic,
+            hasher,
+            shards: (0..SHARDS).map(|_| Shard::default()).collect(),
+            mebibytes,
+            bytes,
+            is_full,
+            keyless,
+        }
     }
 
     /// Takes the records of one topic, in any order. Breaks if the table has outgrown its memory.
@@ -87,13 +102,16 @@ impl Latest {
             self.keyless.fetch_add(1, Relaxed);
             return ControlFlow::Continue(());
         };
-        let mut shard = self.shards[partition_for_key(key, SHARDS) as usize].0.lock();
-        let growth = if let Some(entry) = shard.get_mut(key) {
-            entry.offer(record)
+        let hash = self.hasher.hash_one(key);
+        // A shard's own map uses the lowest and the highest bits.
+        let mut shard = self.shards[(hash >> 32) as usize % SHARDS].0.lock();
+        let growth = if let Some(entry) = shard.find_mut(hash, |entry| entry.key() == key) {
+            entry.offer(key, record)
         } else {
-            let entry = Entry::new(record);
-            let size = KEY_OVERHEAD + key.len() + entry.buffer_size();
-            shard.insert(key.into(), entry);
+            self.topic.get_or_init(|| Arc::clone(&record.partition.topic));
+            let entry = Entry::new(key, record);
+            let size = KEY_OVERHEAD + entry.buffer_size();
+            shard.insert_unique(hash, entry, |entry| self.hasher.hash_one(entry.key()));
             size as isize
         };
         if growth != 0 && self.bytes.fetch_add(growth, Relaxed) + growth > (self.mebibytes as isize) << 20 {
@@ -122,10 +140,16 @@ impl Latest {
         let shards: Vec<_> = self.shards.iter().map(|shard| shard.0.lock()).collect();
         let mut matcher = query.matcher(&decoder.clone().waiting(true));
         let mut tally = Tally { keyless: self.keyless.load(Relaxed), ..Tally::default() };
+        let entries = || shards.iter().flat_map(|shard| shard.iter());
+        let (topic, mut partitions) = (self.topic.get().cloned().unwrap_or_default(), BTreeMap::new());
+        for id in entries().map(|entry| entry.winner().partition) {
+            partitions.entry(id).or_insert_with(|| Partition::new(Arc::clone(&topic), id));
+        }
         let mut rows = Vec::new();
-        for (key, entry) in shards.iter().flat_map(|shard| shard.iter()) {
+        for entry in entries() {
             tally.scattered += u64::from(entry.is_scattered());
-            let row = Row { key, entry: entry.winner() };
+            let entry = entry.winner();
+            let row = Row { key: entry.key(), partition: &partitions[&entry.partition], entry };
             let record = row.record();
             if record.value.is_none() {
                 tally.deleted += 1;

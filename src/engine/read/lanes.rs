@@ -14,8 +14,9 @@ use crate::engine::Failure;
 use crate::record::Partition;
 
 /// Bytes that may wait for the sink before workers hold back.
-const BUDGET: usize = 20 << 20;
-/// A merge needs some of every lane at hand, so each of the first few hundred adds to the budget.
+const BUDGET: usize = 8 << 20;
+const MERGE_BUDGET: usize = 20 << 20;
+/// A merge needs some of every lane at hand, so each of the first few hundred adds to its budget.
 const LANE_BUDGET: usize = 128 << 10;
 const MOST_BUDGETED_LANES: usize = 256;
 /// Spans with fewer bytes of log than this would waste most of a bulk fetch.
@@ -108,7 +109,10 @@ pub(super) struct Lanes<T> {
     pub need: Need,
     /// How many more matches the sink wants.
     pub demand: u64,
+    /// How many workers are to read. The others wait.
     pub workers: usize,
+    /// The most that one worker's client has held unpacked.
+    pub backlog: usize,
     /// Whether the sink needs every lane at once, as a merge does.
     pub interleaved: bool,
 }
@@ -144,6 +148,7 @@ impl<T: Default> Lanes<T> {
             need: Need::Nothing,
             demand: u64::MAX,
             workers: 1,
+            backlog: 0,
             interleaved: false,
         }
     }
@@ -216,7 +221,11 @@ impl<T: Default> Lanes<T> {
 
     /// A new end for a span that was read to `end`, so that its reader need not stop and start.
     pub fn extend(&mut self, lane: usize, end: i64) -> Option<i64> {
-        let onward = self.direction == Direction::Oldest && self.has_room(lane);
+        // What its only reader hands in, the sink can take at once, so waiting for the sink is enough.
+        let Lane { readers, unread, .. } = &self.all[lane];
+        let flows = !self.interleaved && *readers == 1 && unread.range(..end).next().is_none();
+        let onward =
+            self.direction == Direction::Oldest && (self.has_room(lane) || (flows && !self.is_fed(lane)));
         onward.then(|| self.take_span(lane, Some(end))).flatten().map(|span| span.end)
     }
 
@@ -322,7 +331,11 @@ impl<T: Default> Lanes<T> {
     }
 
     fn budget(&self) -> usize {
-        BUDGET + LANE_BUDGET * self.all.len().min(MOST_BUDGETED_LANES)
+        if self.interleaved {
+            MERGE_BUDGET + LANE_BUDGET * self.all.len().min(MOST_BUDGETED_LANES)
+        } else {
+            BUDGET
+        }
     }
 
     /// What one lane may hold and still be read further. The span then read can be as large again.
@@ -335,16 +348,20 @@ impl<T: Default> Lanes<T> {
         (self.demand / self.all.len() as u64).saturating_mul(2).clamp(1, self.demand.max(1))
     }
 
+    fn is_fed(&self, lane: usize) -> bool {
+        let lane = &self.all[lane];
+        lane.waiting.matched >= if lane.likely { self.demand } else { self.appetite() }
+    }
+
     /// Whether more of a lane should be read now. What the sink is stuck on always should.
     fn has_room(&self, index: usize) -> bool {
         let lane = &self.all[index];
         let needed = self.need == Need::Lane(index) || self.need == Need::AnyLane;
         let at_cursor = lane.unread.iter().any(|(&start, &end)| start == lane.cursor || end == lane.cursor);
-        let fed = lane.waiting.matched >= if lane.likely { self.demand } else { self.appetite() };
         // Stopping a forward read wastes what was fetched ahead, so it goes on while there is room at all.
         let is_tight = self.is_congested() || self.direction == Direction::Newest || self.is_crowded();
         let heavy = is_tight && lane.waiting.bytes > self.share();
-        (needed && at_cursor) || !(fed || heavy)
+        (needed && at_cursor) || !(self.is_fed(index) || heavy)
     }
 
     /// The length of a lane's next span: short at first, and no longer than its density calls for.

@@ -10,11 +10,11 @@ use std::collections::{BinaryHeap, VecDeque};
 use std::ops::ControlFlow::{self, Continue};
 use std::time::{Duration, Instant};
 
+use super::crew::Helping;
 use super::lanes::{Need, Piece};
 use super::scan::{Collector, Scan};
 use super::{Coverage, Cursors, Direction, Ending, Plan, Progress};
 use crate::engine::{Cancel, Engine};
-use crate::kafka::Fetch;
 use crate::record::{Record, RecordRef};
 
 const STEP_BYTES: usize = 1 << 20;
@@ -77,7 +77,8 @@ impl Merge {
     ) -> Coverage {
         let Self { engine, scan, order } = self;
         let direction = order.direction;
-        let small = size.records <= SMALL_PAGE && scan.plan.filter.passes_all();
+        let is_dense = scan.plan.filter.passes_all();
+        let small = size.records <= SMALL_PAGE && is_dense;
         scan.lanes().demand = size.records as u64;
         let mut page = Page {
             scan,
@@ -91,15 +92,17 @@ impl Merge {
         };
         let ending = loop {
             let crowded = scan.lanes().is_crowded();
-            let fetch = if small {
-                Fetch::Small
+            let helping = if small {
+                Helping::Few
             } else if crowded {
-                Fetch::Peek
+                Helping::Batch
+            } else if is_dense {
+                Helping::Abreast
             } else {
-                Fetch::Bulk
+                Helping::All
             };
             if let (_, Some(ending)) =
-                scan.run(engine, fetch, || Gatherer(direction), || page.fill(fetch, cancel))
+                scan.run(engine, helping, || Gatherer(direction), || page.fill(helping, cancel))
             {
                 break ending;
             }
@@ -224,7 +227,7 @@ struct Page<'a, E> {
 
 impl<E: FnMut(Step) -> ControlFlow<()>> Page<'_, E> {
     /// Returns `None` if the rest of the page is better read with smaller fetches.
-    fn fill(&mut self, fetch: Fetch, cancel: &Cancel) -> Option<Ending> {
+    fn fill(&mut self, helping: Helping, cancel: &Cancel) -> Option<Ending> {
         let ending = loop {
             let Some(&Reverse((_, _, lane))) = self.order.queue.peek() else { break Ending::Complete };
             if self.left.records == 0 || self.left.bytes == 0 {
@@ -238,7 +241,7 @@ impl<E: FnMut(Step) -> ControlFlow<()>> Page<'_, E> {
                 self.bytes >= STEP_BYTES
             } else if cancel.is_cancelled() || self.scan.is_halted() {
                 break Ending::Cancelled;
-            } else if fetch == Fetch::Bulk && self.scan.lanes().is_crowded() {
+            } else if matches!(helping, Helping::Abreast | Helping::All) && self.scan.lanes().is_crowded() {
                 return None;
             } else {
                 self.refill(lane)

@@ -8,6 +8,7 @@
 //! [`Engine::dump`]: super::Engine::dump
 
 mod chosen;
+mod crew;
 mod lanes;
 mod merge;
 mod plan;

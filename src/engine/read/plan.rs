@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::thread;
 
+use super::crew::{Crew, Extent, Helping, SLOW_LINK};
 use super::source::{Filter, Source};
 use super::{Control, Gap};
 use crate::engine::{
@@ -66,6 +68,8 @@ pub struct Plan {
     pub(super) isolation: Isolation,
     /// Where the matches probably are: the partitions that a wanted key hashes to.
     pub(super) likely: BTreeSet<Partition>,
+    /// How many brokers the ranges can be on.
+    pub(super) leaders: usize,
     pub(super) gaps: Vec<Gap>,
     pub(super) starts: Cursors,
     pub(super) ends: Cursors,
@@ -85,6 +89,10 @@ impl Plan {
 
     pub fn offsets(&self) -> u64 {
         self.ranges.iter().map(|range| (range.end - range.start) as u64).sum()
+    }
+
+    pub(super) fn extent(&self) -> Extent {
+        Extent { offsets: self.offsets(), ranges: self.ranges.len(), leaders: self.leaders }
     }
 
     pub(super) fn of(ranges: Vec<Range>) -> Self {
@@ -112,7 +120,15 @@ impl Engine {
             plan.likely = topics.iter().map(home).collect();
         }
 
-        let bounds = self.bounds(&source.narrow(topics), cancel);
+        let topics = source.narrow(topics);
+        let partitions = topics.iter().flat_map(|topic| &topic.partitions);
+        plan.leaders = partitions.map(|partition| partition.leader).collect::<BTreeSet<_>>().len();
+        let bounds = thread::scope(|scope| {
+            if self.0.cluster.round_trip() >= SLOW_LINK {
+                scope.spawn(|| self.connect_ahead(&topics, &plan));
+            }
+            self.bounds(&topics, cancel)
+        });
         // Only a lower time bound cuts a range: past any offset there can still be an earlier time.
         let mut earliest = match from.time().max(limits.not_before) {
             Some(time) => self.first_offsets_at(time, &bounds, cancel),
@@ -148,6 +164,20 @@ impl Engine {
             }
         }
         Ok(plan)
+    }
+
+    /// Has the clients that a read of `topics` may want connect while its offsets are looked up.
+    fn connect_ahead(&self, topics: &[TopicInfo], plan: &Plan) {
+        let ranges = topics.iter().map(|topic| topic.partitions.len()).sum();
+        let extent = Extent { offsets: u64::MAX, ranges, leaders: plan.leaders };
+        let helpings = plan.filter.passes_all().then_some(Helping::Few).into_iter().chain([Helping::All]);
+        let crews = helpings.map(|helping| Crew::new(extent, helping, SLOW_LINK));
+        let fetches = crews.flat_map(|crew| std::iter::repeat_n(crew.fetch, crew.first));
+        // All are held at once, or the pool would lend the same one again. A failure recurs in the read.
+        let mut readers: Vec<_> = fetches.flat_map(|fetch| self.lease(fetch, plan.isolation)).collect();
+        for (reader, topic) in readers.iter_mut().zip(topics.iter().cycle()) {
+            _ = reader.open(&topic.name);
+        }
     }
 
     /// In each partition, the first offset whose time is `time` or later; without one, the end.

@@ -1,6 +1,5 @@
 //! Running workers over a plan while the caller's thread takes what they read.
 
-use std::num::NonZero;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -8,16 +7,13 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
+use super::crew::{Crew, Helping};
 use super::lanes::{Direction, Lanes, Need, Piece};
 use super::worker::Worker;
 use super::{Control, Coverage, Ending, Plan};
 use crate::engine::Engine;
-use crate::kafka::Fetch;
 use crate::record::RecordRef;
 
-const MOST_WORKERS: usize = 4;
-/// Below this many offsets, a second connection costs more than it saves, even for large records.
-const WORTH_SHARING: u64 = 1_000;
 /// How often a waiting sink looks up.
 const GLANCE: Duration = Duration::from_millis(20);
 
@@ -44,6 +40,8 @@ pub(super) struct Scan<T> {
     pub delivered: Condvar,
     /// Wakes the workers.
     pub demanded: Condvar,
+    /// Wakes the spare workers.
+    pub recruited: Condvar,
 }
 
 impl<T: Default + Send> Scan<T> {
@@ -54,6 +52,7 @@ impl<T: Default + Send> Scan<T> {
             halted: AtomicBool::new(false),
             delivered: Condvar::new(),
             demanded: Condvar::new(),
+            recruited: Condvar::new(),
         }
     }
 
@@ -69,27 +68,24 @@ impl<T: Default + Send> Scan<T> {
     pub fn run<C: Collector<Output = T>, R>(
         &self,
         engine: &Engine,
-        fetch: Fetch,
+        helping: Helping,
         collector: impl Fn() -> C,
         sink: impl FnOnce() -> R,
     ) -> (Vec<C>, R) {
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let light =
-            self.plan.offsets() < WORTH_SHARING || (fetch == Fetch::Small && self.plan.ranges.len() < 100);
-        let workers = if light { 1 } else { cores.min(MOST_WORKERS) };
-        self.lanes().workers = workers;
+        let crew = Crew::new(self.plan.extent(), helping, engine.0.cluster.round_trip());
+        self.lanes().workers = crew.first;
         self.halted.store(false, Ordering::Relaxed);
 
         thread::scope(|scope| {
             let halt = Halt(self);
-            let spawn = |_| {
+            let spawn = |rank| {
                 let collector = collector();
                 scope.spawn(move || {
                     let _halt = Halt(self);
-                    Worker::new(engine, self, fetch, collector).run()
+                    Worker::new(engine, self, crew, rank, collector).run()
                 })
             };
-            let threads: Vec<_> = (0..workers).map(spawn).collect();
+            let threads: Vec<_> = (0..crew.most).map(spawn).collect();
             let result = sink();
             drop(halt);
             let join = |thread: thread::ScopedJoinHandle<C>| {
@@ -153,6 +149,7 @@ impl<T> Drop for Halt<'_, T> {
         let _lanes = self.0.lanes.lock();
         self.0.halted.store(true, Ordering::Relaxed);
         self.0.demanded.notify_all();
+        self.0.recruited.notify_all();
         self.0.delivered.notify_all();
     }
 }

@@ -3,10 +3,10 @@
 use std::io;
 use std::ops::ControlFlow::{self, Break, Continue};
 
+use super::crew::Helping;
 use super::scan::{Collector, Scan};
 use super::{Control, Coverage, Direction, Ending, Plan, Range};
 use crate::engine::{Cancel, Engine, Failure, FailureKind};
-use crate::kafka::Fetch;
 use crate::record::RecordRef;
 
 /// When a record was written, and where in its partition.
@@ -28,7 +28,7 @@ impl Engine {
         let scan = Scan::new(plan.clone(), Direction::Oldest);
         let folder = || Folder { state: init(), step: &step };
         let (folders, ending) =
-            scan.run(self, Fetch::Bulk, folder, || scan.drain(control, |_, _| Continue(())));
+            scan.run(self, Helping::All, folder, || scan.drain(control, |_, _| Continue(())));
         (folders.into_iter().map(|folder| folder.state).collect(), scan.coverage(ending))
     }
 
@@ -58,7 +58,7 @@ impl Engine {
                 if result.is_ok() && written < limit { Continue(()) } else { Break(()) }
             })
         };
-        let (_, ending) = scan.run(self, Fetch::Bulk, || Renderer(&render), sink);
+        let (_, ending) = scan.run(self, Helping::All, || Renderer(&render), sink);
         let mut coverage = scan.coverage(ending);
         coverage.progress.matched = written;
         result.map(|()| coverage)
@@ -87,7 +87,7 @@ impl Engine {
                 Continue(())
             })
         };
-        let (_, ending) = scan.run(self, Fetch::Peek, || FirstMatch, sink);
+        let (_, ending) = scan.run(self, Helping::Batch, || FirstMatch, sink);
         let gaps = scan.coverage(ending).gaps;
         let outcome = |(range, stamp): (&Range, Option<Stamp>)| {
             // What retention has just taken is no longer anyone's first record.
@@ -147,10 +147,11 @@ impl<F: Fn(&RecordRef, &mut Vec<u8>) + Send> Collector for Renderer<F> {
         if !matched {
             return Continue(0);
         }
-        let before = output.bytes.len();
+        // What waits for the sink holds all the room that it has grown to.
+        let before = output.bytes.capacity();
         (self.0)(record, &mut output.bytes);
         output.ends.push(output.bytes.len());
-        Continue(output.bytes.len() - before + size_of::<usize>())
+        Continue(output.bytes.capacity() - before + size_of::<usize>())
     }
 }
 

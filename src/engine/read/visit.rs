@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
+use super::crew::Helping;
 use super::scan::{Collector, Scan};
 use super::{Control, Coverage, Direction, Plan};
 use crate::engine::Engine;
-use crate::kafka::Fetch;
 use crate::record::RecordRef;
 
 impl Engine {
@@ -18,7 +18,7 @@ impl Engine {
     ) -> Coverage {
         let scan: Scan<bool> = Scan::new(plan.clone(), Direction::Oldest);
         let sink = || scan.drain(control, |_, piece| if piece.output { Break(()) } else { Continue(()) });
-        let (_, ending) = scan.run(self, Fetch::Bulk, || Visitor(&visit), sink);
+        let (_, ending) = scan.run(self, Helping::All, || Visitor(&visit), sink);
         scan.coverage(ending)
     }
 }

@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use parking_lot::MutexGuard;
+
+use super::crew::{Crew, Scales};
 use super::lanes::{Claim, Lanes, Need, Piece};
 use super::plan::expired;
 use super::scan::{Collector, Scan};
@@ -11,7 +14,7 @@ use super::source::Sieve;
 use crate::codec::Problem;
 use crate::engine::pool::Lease;
 use crate::engine::{Cancel, Engine, Failure, FailureKind};
-use crate::kafka::{Fetch, Fetched};
+use crate::kafka::Fetched;
 use crate::record::{Partition, RecordRef};
 
 const POLL: Duration = Duration::from_millis(5);
@@ -96,7 +99,12 @@ impl<T: Default + Send> Task<T> {
 pub(super) struct Worker<'a, C: Collector> {
     engine: &'a Engine,
     scan: &'a Scan<C::Output>,
-    fetch: Fetch,
+    crew: Crew,
+    /// Its place in the crew, from 0.
+    rank: usize,
+    /// How many were reading when it last claimed.
+    colleagues: usize,
+    scales: Scales,
     collector: C,
     sieve: Sieve,
     /// Leased at the first claim, so that a worker with no work makes no connection.
@@ -108,12 +116,15 @@ pub(super) struct Worker<'a, C: Collector> {
 }
 
 impl<'a, C: Collector> Worker<'a, C> {
-    pub fn new(engine: &'a Engine, scan: &'a Scan<C::Output>, fetch: Fetch, collector: C) -> Self {
+    pub fn new(engine: &'a Engine, scan: &'a Scan<C::Output>, crew: Crew, rank: usize, collector: C) -> Self {
         let sieve = scan.plan.filter.sieve();
         Self {
             engine,
             scan,
-            fetch,
+            crew,
+            rank,
+            colleagues: crew.first,
+            scales: Scales::default(),
             collector,
             sieve,
             reader: None,
@@ -145,6 +156,7 @@ impl<'a, C: Collector> Worker<'a, C> {
             let mut lanes = scan.lanes();
             let matched = lanes.progress.matched;
             self.tasks.values_mut().for_each(|task| task.hand_in(&mut lanes));
+            let mut ending = self.regroup(&mut lanes);
             // A sink woken for nothing would wake the idle workers, and they the sink, without end.
             if lanes.need == Need::Nothing || lanes.progress.matched > matched {
                 scan.delivered.notify_one();
@@ -153,7 +165,6 @@ impl<'a, C: Collector> Worker<'a, C> {
                 scan.demanded.wait(&mut lanes);
             }
             // The sink is stuck on something, so what is far ahead of it makes way.
-            let mut ending = false;
             for task in self.tasks.values_mut() {
                 if scan.is_halted()
                     || lanes.is_overfull(task.claim.lane, task.claim.span.start..task.piece.span.end)
@@ -168,6 +179,13 @@ impl<'a, C: Collector> Worker<'a, C> {
             if scan.is_halted() {
                 return None;
             }
+            if self.rank >= self.colleagues {
+                MutexGuard::unlocked(&mut lanes, || self.reader = None);
+                if !scan.is_halted() && self.rank >= lanes.workers {
+                    scan.recruited.wait(&mut lanes);
+                }
+                continue;
+            }
             let busy: Vec<&Partition> = self.tasks.values().map(|task| &task.claim.partition).collect();
             let claims = lanes.claim(&busy);
             if !claims.is_empty() || !busy.is_empty() {
@@ -179,6 +197,19 @@ impl<'a, C: Collector> Worker<'a, C> {
         }
     }
 
+    /// Sizes the crew, and gives up the tasks that are now for others. Returns whether there were any.
+    fn regroup(&mut self, lanes: &mut Lanes<C::Output>) -> bool {
+        lanes.backlog = lanes.backlog.max(self.scales.backlog());
+        let workers = self.crew.affordable(lanes.backlog);
+        if std::mem::replace(&mut lanes.workers, workers) < workers {
+            self.scan.recruited.notify_all();
+        }
+        let share = self.tasks.len() * std::mem::replace(&mut self.colleagues, workers) / workers;
+        let kept = if self.rank < workers { share.max(1) } else { 0 };
+        self.tasks.values_mut().skip(kept).for_each(|task| task.stop = Some(Stop::Release));
+        kept < self.tasks.len()
+    }
+
     fn start(&mut self, claim: Claim) {
         let offset = claim.span.start;
         let started = self.reader().and_then(|reader| reader.start(&claim.partition, offset, claim.lane));
@@ -187,22 +218,29 @@ impl<'a, C: Collector> Worker<'a, C> {
     }
 
     fn reader(&mut self) -> Result<&mut Lease<'a>, Failure> {
-        let lease =
-            self.reader.take().map_or_else(|| self.engine.lease(self.fetch, self.scan.plan.isolation), Ok)?;
+        let lease = self
+            .reader
+            .take()
+            .map_or_else(|| self.engine.lease(self.crew.fetch, self.scan.plan.isolation), Ok)?;
         Ok(self.reader.insert(lease))
     }
 
     fn poll(&mut self) {
         let Self { scan, collector, sieve, reader: Some(reader), tasks, .. } = self else { return };
-        let started = Instant::now();
-        let mut heard = 0 < reader.poll(POLL, |lane, fetched| {
+        let (started, mut bytes) = (Instant::now(), 0);
+        let taken = reader.poll(POLL, |lane, fetched| {
             let Some(task) = tasks.get_mut(&lane).filter(|task| task.stop.is_none()) else { return };
             match fetched {
-                Fetched::Record(record, stretch) => task.read(&record, stretch, scan, sieve, collector),
+                Fetched::Record(record, stretch) => {
+                    bytes += stretch.map_or_else(|| record.size(), <[u8]>::len);
+                    task.read(&record, stretch, scan, sieve, collector);
+                }
                 Fetched::End(offset) => _ = task.reach(offset, scan),
                 Fetched::Failed(failure) => task.stop = Some(Stop::Failed(failure)),
             }
         });
+        self.scales.note(taken, bytes, reader.queued());
+        let mut heard = taken > 0;
         if !heard {
             for (lane, position) in reader.positions() {
                 if let Some(task) = tasks.get_mut(&lane).filter(|task| position > task.piece.span.end) {

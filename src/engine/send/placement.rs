@@ -31,10 +31,9 @@ impl fmt::Display for Misplacement {
 impl Engine {
     /// Samples the newest records. A topic that cannot be read gives no evidence.
     pub fn misplacement(&self, topic: &str, chosen: Partitioner, cancel: &Cancel) -> Option<Misplacement> {
-        let partitions =
-            self.topic(topic, cancel).ok().map(|topic| topic.partitions.len()).filter(|&n| n > 1)?;
         let source = Source { topics: vec![topic.into()], ..Source::default() };
         let plan = self.plan(&source, &Edge::At(Point::Start), &Edge::At(Point::End), cancel).ok()?;
+        let partitions = Some(plan.ends().len()).filter(|&count| count > 1)?;
         let mut keys = BTreeSet::new();
         self.merge(plan, Direction::Newest).page(SAMPLE, cancel, |step| {
             for record in &step.records {

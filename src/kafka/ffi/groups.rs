@@ -3,11 +3,13 @@
 //! Each group gets a call of its own, so that one that fails takes no other with it.
 //! A client on which a call to a coordinator went unanswered must be dropped: see `never_time_out`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
-use rdkafka::bindings as rd;
+use rdkafka::bindings::{
+    self as rd, rd_kafka_consumer_group_state_t as State, rd_kafka_consumer_group_type_t as Type,
+};
 
 use super::call::{Call, Operation};
 use super::owned::{Owned, array, c_string, check_error, partition_list, partition_offsets, string};
@@ -17,6 +19,8 @@ use crate::record::Partition;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct GroupList {
     pub names: BTreeSet<Arc<str>>,
+    /// Those without members, of which describing would tell no more than this.
+    pub empty: BTreeMap<Arc<str>, GroupDescription>,
     /// Why some broker's groups are missing.
     pub failure: Option<Failure>,
 }
@@ -198,13 +202,20 @@ fn listing(event: *mut rd::rd_kafka_event_t) -> Result<GroupList, Failure> {
         let result = rd::rd_kafka_event_ListConsumerGroups_result(event);
         let groups = array(|length| rd::rd_kafka_ListConsumerGroups_result_valid(result, length));
         let errors = array(|length| rd::rd_kafka_ListConsumerGroups_result_errors(result, length));
-        GroupList {
-            names: groups
-                .iter()
-                .map(|&group| string(rd::rd_kafka_ConsumerGroupListing_group_id(group)).into())
-                .collect(),
-            failure: errors.iter().find_map(|&error| check_error(error).err()),
+        let failure = errors.iter().find_map(|&error| check_error(error).err());
+        let mut list = GroupList { failure, ..GroupList::default() };
+        for &group in groups {
+            let name: Arc<str> = string(rd::rd_kafka_ConsumerGroupListing_group_id(group)).into();
+            if rd::rd_kafka_ConsumerGroupListing_state(group) == State::RD_KAFKA_CONSUMER_GROUP_STATE_EMPTY {
+                // Only a broker that has just the classic protocol leaves the type out.
+                let protocol = protocol(rd::rd_kafka_ConsumerGroupListing_type(group)).or(Some("classic"));
+                let description =
+                    GroupDescription { state: GroupState::Empty, protocol, members: Vec::new() };
+                list.empty.insert(Arc::clone(&name), description);
+            }
+            list.names.insert(name);
         }
+        list
     };
     match list.failure {
         Some(failure) if list.names.is_empty() => Err(failure),
@@ -213,7 +224,6 @@ fn listing(event: *mut rd::rd_kafka_event_t) -> Result<GroupList, Failure> {
 }
 
 fn description(event: *mut rd::rd_kafka_event_t) -> Result<GroupDescription, Failure> {
-    use rd::{rd_kafka_consumer_group_state_t as State, rd_kafka_consumer_group_type_t as Type};
     // SAFETY: the event is the live result of `DescribeConsumerGroups`, and owns all that is read here.
     unsafe {
         let result = rd::rd_kafka_event_DescribeConsumerGroups_result(event);
@@ -226,16 +236,20 @@ fn description(event: *mut rd::rd_kafka_event_t) -> Result<GroupDescription, Fai
             // librdkafka calls the consumer protocol's Assigning and Reconciling unknown.
             _ => GroupState::Rebalancing,
         };
-        let protocol = match rd::rd_kafka_ConsumerGroupDescription_type(group) {
-            Type::RD_KAFKA_CONSUMER_GROUP_TYPE_CLASSIC => Some("classic"),
-            Type::RD_KAFKA_CONSUMER_GROUP_TYPE_CONSUMER => Some("consumer"),
-            _ => None,
-        };
+        let protocol = protocol(rd::rd_kafka_ConsumerGroupDescription_type(group));
         let mut members: Vec<_> = (0..rd::rd_kafka_ConsumerGroupDescription_member_count(group))
             .map(|index| member(rd::rd_kafka_ConsumerGroupDescription_member(group, index)))
             .collect();
         members.sort_by(|a, b| (&a.client, &a.id).cmp(&(&b.client, &b.id)));
         Ok(GroupDescription { state, protocol, members })
+    }
+}
+
+fn protocol(kind: Type) -> Option<&'static str> {
+    match kind {
+        Type::RD_KAFKA_CONSUMER_GROUP_TYPE_CLASSIC => Some("classic"),
+        Type::RD_KAFKA_CONSUMER_GROUP_TYPE_CONSUMER => Some("consumer"),
+        _ => None,
     }
 }
 

@@ -2,6 +2,7 @@
 //! by name for each record.
 
 use std::ptr::{null, null_mut};
+use std::time::Duration;
 
 use rdkafka::bindings::{self as rd, rd_kafka_vtype_t as Field};
 use rdkafka::error::RDKafkaErrorCode as Code;
@@ -78,4 +79,10 @@ pub fn may_be_written(message: &BorrowedMessage) -> bool {
     // SAFETY: the message is live.
     let status = unsafe { rd::rd_kafka_message_status(message.ptr()) };
     status != rd::rd_kafka_msg_status_t::RD_KAFKA_MSG_STATUS_NOT_PERSISTED
+}
+
+/// The time since a record was queued.
+pub fn latency(message: &BorrowedMessage) -> Duration {
+    // SAFETY: the message is live.
+    Duration::from_micros(unsafe { rd::rd_kafka_message_latency(message.ptr()) }.max(0) as u64)
 }

@@ -130,6 +130,12 @@ impl Reader {
         batch.len()
     }
 
+    /// How much has been fetched and not yet visited.
+    pub fn queued(&self) -> usize {
+        // SAFETY: the queue is live.
+        unsafe { rd::rd_kafka_queue_length(self.queue.get()) }
+    }
+
     /// The tag and next offset of each started partition that has delivered something. Unlike the
     /// records' own offsets, this moves past transaction markers.
     pub fn positions(&self) -> Vec<(usize, i64)> {

@@ -25,6 +25,7 @@ mod trail;
 mod transfers;
 mod unread;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crossterm::event::Event;
@@ -156,7 +157,7 @@ impl App {
             composer: Composer::new(connection),
             topic_groups: GroupsPane::default(),
             groups: GroupsTab::default(),
-            groups_in_sight: Focus::new(),
+            groups_in_sight: Focus::default(),
             schemas: SchemasTab::new(connection.registry.is_some()),
             decoding: Decoding::default(),
             deleted_groups: Vec::new(),
@@ -264,15 +265,16 @@ impl App {
             self.composer.settle(&mut self.effects);
         }
         self.schemas.fit(layout.body);
-        let in_sight = match self.tab {
+        let groups = match self.tab {
             Tab::Topics => {
                 let mut groups = self.topic_groups.on_screen(layout.area(Pane::TopicGroups));
                 groups.extend(self.stream.commit().map(|commit| commit.group.clone()));
                 groups
             }
             Tab::Groups => self.groups.on_screen(layout.body),
-            Tab::TopicPage | Tab::Cluster | Tab::Schemas => Focus::new(),
+            Tab::TopicPage | Tab::Cluster | Tab::Schemas => BTreeSet::new(),
         };
+        let in_sight = Focus { groups, ranks_all: self.tab == Tab::Groups };
         if in_sight != self.groups_in_sight {
             self.groups_in_sight.clone_from(&in_sight);
             self.effects.requests.push(Request::FocusGroups(in_sight));

@@ -1,5 +1,6 @@
 //! The compact list of the groups that read the topics on show.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ratatui::layout::Rect;
@@ -7,7 +8,7 @@ use ratatui::text::Span;
 
 use super::cells;
 use super::list::{GroupList, board_state, draw_empty};
-use crate::engine::lag::{Board, Focus, Summary, Verdict};
+use crate::engine::lag::{Board, Summary, Verdict};
 use crate::tui::theme::Theme;
 use crate::tui::widgets::{Canvas, Move};
 use crate::{text, time};
@@ -53,7 +54,7 @@ impl GroupsPane {
         self.list.apply(movement, area.height.into());
     }
 
-    pub fn on_screen(&self, area: Rect) -> Focus {
+    pub fn on_screen(&self, area: Rect) -> BTreeSet<Arc<str>> {
         self.list.names(area.height.into()).collect()
     }
 

@@ -8,7 +8,7 @@ use ratatui::text::Span;
 
 use super::list::{GroupList, board_state, draw_empty};
 use super::{cells, charts, detail, members, overview};
-use crate::engine::lag::{Board, Focus, GroupLag, Member, PartitionLag, Verdict};
+use crate::engine::lag::{Board, GroupLag, Member, PartitionLag, Verdict};
 use crate::record::Partition;
 use crate::tui::keys::{self, Action};
 use crate::tui::widgets::{Canvas, Field, ListCursor, Move, area_of, beside, inside, part_at, stacked};
@@ -136,7 +136,7 @@ impl GroupsTab {
         row.is_some_and(|row| row < rows)
     }
 
-    pub fn on_screen(&self, body: Rect) -> Focus {
+    pub fn on_screen(&self, body: Rect) -> BTreeSet<Arc<str>> {
         let selected = self.list.selected().map(|group| group.name.clone());
         self.list.names(self.height(Part::List, body)).chain(selected).collect()
     }
