@@ -104,9 +104,9 @@ fn a_closed_pipe_ends_a_read_quietly() {
 fn a_read_that_is_cut_short_says_so_and_exits_with_2() {
     let kafka = Kafka::shared();
     let topic = kafka.topic(1);
-    // More than the workers read ahead; compression keeps it small on the broker.
-    for _ in 0..12 {
-        kafka.produce_with(&topic, &[("compression.type", "lz4")], bulk(1000));
+    // More than the workers read ahead.
+    for _ in 0..6 {
+        kafka.produce(&topic, bulk(1000));
     }
     let read = ["read", &topic, "-o", "value", "--timeout", "2s"];
 
@@ -115,12 +115,12 @@ fn a_read_that_is_cut_short_says_so_and_exits_with_2() {
     let mut rest = Vec::new();
     stdout.read_to_end(&mut rest).unwrap();
     let (code, stderr) = code_and_stderr(child);
-    assert!(code == 2 && stderr.contains("Interrupted") && stderr.contains("of 12,000 offsets"), "{stderr}");
+    assert!(code == 2 && stderr.contains("Interrupted") && stderr.contains("of 6,000 offsets"), "{stderr}");
     assert_eq!(rest.len() % 10_001, 0, "only whole records are printed");
 
     let (child, stdout) = start_undrained(&kafka, &read);
-    kafka.delete_records(&topic, 0, 11_999);
-    assert!(stdout.lines().count() < 11_999);
+    kafka.delete_records(&topic, 0, 5_999);
+    assert!(stdout.lines().count() < 5_999);
     let (code, stderr) = code_and_stderr(child);
     assert!(code == 2 && stderr.contains(&format!("Not read: {topic}-0")), "{stderr}");
 }

@@ -91,20 +91,17 @@ impl Reader {
     /// for the first of it. Returns how much that was.
     pub fn poll(&mut self, wait: Duration, mut visit: impl FnMut(usize, Fetched)) -> usize {
         let mut batch = [std::ptr::null_mut(); BATCH];
-        // SAFETY: the queue is live, and has one caller at a time. With a time-out the call waits
-        // until its array is full, so only one message is waited for.
-        let count = unsafe {
-            match rd::rd_kafka_consume_batch_queue(self.queue.get(), 0, batch.as_mut_ptr(), BATCH) {
-                0 => rd::rd_kafka_consume_batch_queue(
-                    self.queue.get(),
-                    wait.as_millis() as i32,
-                    batch.as_mut_ptr(),
-                    1,
-                ),
-                count => count,
-            }
+        // SAFETY: the queue is live and has one caller at a time, and `room` has the length that is given.
+        let take = |room: &mut [*mut rd::rd_kafka_message_t], wait: Duration| unsafe {
+            let (queue, wait) = (self.queue.get(), wait.as_millis() as i32);
+            rd::rd_kafka_consume_batch_queue(queue, wait, room.as_mut_ptr(), room.len()).max(0) as usize
         };
-        let batch = &batch[..count.max(0) as usize];
+        let mut count = take(&mut batch, Duration::ZERO);
+        // With a time-out the call waits until its array is full, so only one message is waited for.
+        if count == 0 && take(&mut batch[..1], wait) == 1 {
+            count = 1 + take(&mut batch[1..], Duration::ZERO);
+        }
+        let batch = &batch[..count];
 
         // Messages come in long runs of one partition, so the last look-up is kept.
         let (mut source, mut started) = ((0, 0), None);
