@@ -80,7 +80,7 @@ impl Bench {
         goal: Goal,
         measure: impl FnOnce() -> [Timing; 2],
     ) {
-        if !self.wants(area, work) {
+        if !self.wants(area, &format!("{work}, beside {baseline}")) {
             return;
         }
         let [ours, theirs] = measure();

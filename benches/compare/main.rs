@@ -29,7 +29,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Parser)]
 struct Args {
-    /// Run only the rows whose area and work contain one of these.
+    /// Run only the rows whose "AREA: WORK, beside BASELINE" contains one of these.
     filters: Vec<String>,
     /// Use ten times the records, topics and groups.
     #[arg(long)]
