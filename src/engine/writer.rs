@@ -30,10 +30,6 @@ impl Writer {
         Self(self.0, settings)
     }
 
-    pub fn settings(&self) -> &ProducerSettings {
-        &self.1
-    }
-
     /// Returns once the topic can be written to. With `dry_run` the broker only checks the request.
     pub fn create_topic(&self, topic: &NewTopic, dry_run: bool) -> Result<(), Failure> {
         self.0.admin().create_topic(topic, dry_run)?;

@@ -62,8 +62,10 @@ fn read_only_refuses_every_writing_command_and_a_dry_run_writes_nothing() {
     let ottla = kafka.ottla();
     for command in commands {
         ottla.run_with_input(&[&["--read-only"], command].concat(), "line\n").exits(2).says("read-only");
-        let rehearsal = ottla.run_with_input(&[command, &["--dry-run"]].concat(), "line\n").exits(0);
-        assert!(rehearsal.text().starts_with("Would "), "{command:?}");
+        for options in [&["--dry-run"][..], &["--dry-run", "--read-only"]] {
+            let rehearsal = ottla.run_with_input(&[command, options].concat(), "line\n").exits(0);
+            assert!(rehearsal.text().starts_with("Would "), "{command:?} {options:?}");
+        }
     }
     assert_eq!(values(&kafka, &topic), [""; 0]);
     assert!(!kafka.topics().contains(&new));

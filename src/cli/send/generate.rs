@@ -10,17 +10,11 @@ use crate::cli::{Context, Exit};
 use crate::codec::BYTE_ORDER_MARK;
 use crate::config::store::Store;
 use crate::config::templates::{TemplateText, Templates};
-use crate::engine::{RecordTemplate, Writer};
+use crate::engine::RecordTemplate;
 use crate::record::Outgoing;
 
 /// `given` has what the options say of every record.
-pub fn send(
-    args: &Args,
-    given: Outgoing<'_>,
-    shapers: &[Shaper<'_>],
-    context: &Context,
-    writer: &Writer,
-) -> Result<Exit> {
+pub fn send(args: &Args, given: Outgoing<'_>, shapers: &[Shaper<'_>], context: &Context) -> Result<Exit> {
     let text = |bytes: &[u8]| {
         let text = str::from_utf8(bytes).context("a template must be UTF-8 text");
         text.map(|text| text.trim_start_matches(BYTE_ORDER_MARK).to_owned())
@@ -41,8 +35,7 @@ pub fn send(
     let sample = template.fill(0, &mut random);
     shapers.iter().try_for_each(|shaper| shaper.check(&sample.view()))?;
 
-    let (targets, count) =
-        (Target::all(args, source.key.is_some(), context, writer)?, args.count.unwrap_or(1));
+    let (targets, count) = (Target::all(args, source.key.is_some(), context)?, args.count.unwrap_or(1));
     Stream::start(&targets, shapers, args, Some(count), context)?.send_made(count, |number, send| {
         let filled = template.fill(number, &mut random);
         send(&Outgoing { partition: given.partition, timestamp: given.timestamp, ..filled.view() })

@@ -12,7 +12,7 @@ use super::schemas::Shaper;
 use super::stream::Stream;
 use super::target::{Target, check_partition};
 use crate::cli::{Context, Exit};
-use crate::engine::{Knob, Stamping, Writer};
+use crate::engine::{Knob, Stamping};
 use crate::record::Outgoing;
 use crate::text::{self, counted};
 
@@ -52,8 +52,7 @@ impl Survey {
             check_partition(topic, Some(id), target.partitions).context(at(line))?;
         }
         // The limit is on a batch as it is sent, so compression may bring a record under it.
-        if let Some(limit) =
-            limits.largest_batch.filter(|_| target.writer.settings().get(Knob::Compression) == "none")
+        if let Some(limit) = limits.largest_batch.filter(|_| target.settings.get(Knob::Compression) == "none")
         {
             let (size, line) = self.largest;
             let shown = text::size(limit as u64);
@@ -66,7 +65,7 @@ impl Survey {
     }
 }
 
-pub fn send(args: &Args, shapers: &[Shaper<'_>], context: &Context, writer: &Writer) -> Result<Exit> {
+pub fn send(args: &Args, shapers: &[Shaper<'_>], context: &Context) -> Result<Exit> {
     ensure!(
         args.key.is_none() && args.headers.is_empty() && args.key_separator.is_none(),
         "each row has its own key and headers, so -k, -H and -K cannot go with --input jsonl"
@@ -75,7 +74,7 @@ pub fn send(args: &Args, shapers: &[Shaper<'_>], context: &Context, writer: &Wri
     let stamping = stamping.map_err(|why| anyhow!("--timestamp with --input jsonl: {why}"))?;
     let prepare = || -> Result<_> {
         let (survey, copy) = take_in(args, shapers, context)?;
-        let targets = Target::all(args, survey.has_keys, context, writer)?;
+        let targets = Target::all(args, survey.has_keys, context)?;
         targets.iter().try_for_each(|target| survey.check(target, args, stamping, context))?;
         Ok((survey, copy, targets))
     };

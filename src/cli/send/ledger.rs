@@ -65,7 +65,7 @@ impl<'a> Ledger<'a> {
         Ok(Self {
             target,
             context,
-            bulk: (!context.dry_run).then(|| target.writer.bulk(target.topic, on_outcome)).transpose()?,
+            bulk: target.writer.as_ref().map(|writer| writer.bulk(target.topic, on_outcome)).transpose()?,
             inbox,
             waiting: VecDeque::new(),
             first_waiting: 0,

@@ -103,7 +103,8 @@ enum Input {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Exit> {
-    let writer = context.engine.writer()?;
+    // A read-only connection is refused before any input is waited for.
+    context.writer()?;
     let headers = args.header_list()?;
     let given = Outgoing {
         partition: args.partition,
@@ -124,14 +125,14 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         notice("Reading from the terminal; Ctrl-D ends the input.");
     }
     if args.input == Some(Input::Jsonl) {
-        return import::send(args, &shapers, context, &writer);
+        return import::send(args, &shapers, context);
     }
     let given = Outgoing { timestamp: args.time(context)?, ..given };
     if args.template || args.saved.is_some() {
-        return generate::send(args, given, &shapers, context, &writer);
+        return generate::send(args, given, &shapers, context);
     }
     if args.input == Some(Input::Lines) {
-        let targets = Target::all(args, given.key.is_some() || separator.is_some(), context, &writer)?;
+        let targets = Target::all(args, given.key.is_some() || separator.is_some(), context)?;
         return Stream::start(&targets, &shapers, args, None, context)?
             .send_lines(Lines::new(io::stdin()), |line, send| send(&input::record(given, line, separator)?));
     }
@@ -147,7 +148,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         None => given,
     };
     shapers.iter().try_for_each(|shaper| shaper.check(&record))?;
-    send_one(&record, &Target::all(args, record.key.is_some(), context, &writer)?, &shapers, context)
+    send_one(&record, &Target::all(args, record.key.is_some(), context)?, &shapers, context)
 }
 
 /// A topic that refuses the record does not keep it from the others.
@@ -161,10 +162,8 @@ fn send_one(
     for (target, shaper) in targets.iter().zip(shapers) {
         let topic = target.topic;
         let send = |record: &Outgoing<'_>| {
-            if context.dry_run {
-                return Ok(target.preview(record));
-            }
-            target.writer.send(topic, record).map(|receipt| Row::acknowledged(topic, &receipt))
+            let Some(writer) = &target.writer else { return Ok(target.preview(record)) };
+            writer.send(topic, record).map(|receipt| Row::acknowledged(topic, &receipt))
         };
         match shaper.shape(record, send)? {
             Ok(row) => rows.push(row),

@@ -9,28 +9,34 @@ use super::receipt::Row;
 use crate::cli::Context;
 use crate::cli::confirm::confirm;
 use crate::cli::console::notice;
-use crate::engine::{FailureKind, NewTopic, Writer};
+use crate::engine::{FailureKind, NewTopic, ProducerSettings, Writer};
 use crate::record::Outgoing;
 use crate::text::counted;
 
 /// A topic that exists, or in a dry run would.
 pub struct Target<'a> {
     pub topic: &'a str,
-    pub writer: Writer,
+    /// `None` in a dry run.
+    pub writer: Option<Writer>,
+    pub settings: ProducerSettings,
     /// How many partitions it has, unless the broker has yet to choose.
     pub partitions: Option<usize>,
 }
 
 impl<'a> Target<'a> {
     /// Every topic of the command, so that none is written to unless all are there.
-    pub fn all(args: &'a Args, has_keys: bool, context: &Context, writer: &Writer) -> Result<Vec<Self>> {
+    pub fn all(args: &'a Args, has_keys: bool, context: &Context) -> Result<Vec<Self>> {
         crate::engine::check_producer(context.engine.connection())?;
+        let writer = context.writer()?;
         let prepare = |topic| {
-            let partitions = find_or_create(topic, args, context, writer)?;
+            let partitions = find_or_create(topic, args, context)?;
             check_partition(topic, args.partition, partitions)?;
-            let mut settings = writer.settings().clone();
+            let mut settings = ProducerSettings::of(context.engine.connection());
             settings.partitioner = args.partitioner.unwrap_or(settings.partitioner);
-            if !context.dry_run && args.input.is_none() && args.count.is_none() {
+            if let Some(writer) = &writer
+                && args.input.is_none()
+                && args.count.is_none()
+            {
                 writer.clone().with(settings.clone()).connect_ahead(topic);
             }
             if has_keys
@@ -49,14 +55,15 @@ impl<'a> Target<'a> {
                 }
             }
             ensure!(!context.cancel.is_cancelled(), "interrupted; nothing was sent");
-            Ok(Self { topic, writer: writer.clone().with(settings), partitions })
+            let writer = writer.clone().map(|writer| writer.with(settings.clone()));
+            Ok(Self { topic, writer, settings, partitions })
         };
         args.topics().map(prepare).collect()
     }
 
     /// What a dry run shows in place of a receipt.
     pub fn preview(&self, record: &Outgoing<'_>) -> Row<'a> {
-        let by_key = || self.writer.settings().partitioner.partition(record.key?, self.partitions?);
+        let by_key = || self.settings.partitioner.partition(record.key?, self.partitions?);
         Row::planned(self.topic, record.partition.or_else(by_key), record)
     }
 }
@@ -70,7 +77,7 @@ pub fn check_partition(topic: &str, id: Option<i32>, count: Option<usize>) -> Re
     }
 }
 
-fn find_or_create(topic: &str, args: &Args, context: &Context, writer: &Writer) -> Result<Option<usize>> {
+fn find_or_create(topic: &str, args: &Args, context: &Context) -> Result<Option<usize>> {
     let Context { engine, cancel, dry_run, .. } = context;
     let count = || engine.topic(topic, cancel).map(|topic| topic.partitions.len());
     match count() {
@@ -83,7 +90,12 @@ fn find_or_create(topic: &str, args: &Args, context: &Context, writer: &Writer) 
     check_partition(topic, args.partition, planned)?;
     let new =
         NewTopic { name: topic.into(), partitions: args.partitions, replicas: None, config: Vec::new() };
-    match writer.create_topic(&new, *dry_run) {
+    // A read-only connection can still preview, though without the broker's check.
+    let created = match engine.writer() {
+        Err(_) if *dry_run => Ok(()),
+        writer => writer?.create_topic(&new, *dry_run),
+    };
+    match created {
         Ok(()) => notice(format_args!("{} {topic}.", if *dry_run { "Would create" } else { "Created" })),
         // Another sender was quicker.
         Err(failure) if failure.kind == FailureKind::Exists => {}
