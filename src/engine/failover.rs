@@ -4,6 +4,7 @@
 //! that hangs leaves them waiting for a minute. So a client that may be waiting for such a broker
 //! is replaced: a new one talks only to brokers that answer.
 
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::thread;
 
@@ -47,12 +48,13 @@ impl Engine {
         }
         let only = if let [topic] = topics { Some(&*topic.name) } else { None };
         let Ok((_, mut moved)) = self.metadata(only, cancel) else { return bounds };
+        let failed: HashMap<_, _> = (topics.iter().flat_map(|topic| topic.ids().zip(&topic.partitions)))
+            .filter(|(partition, _)| bounds.get(partition).is_some_and(is_unreachable))
+            .map(|(partition, info)| (partition, info.leader))
+            .collect();
         for TopicInfo { name, partitions, .. } in &mut moved {
-            let asked =
-                topics.iter().find(|topic| topic.name == *name).map_or(&[][..], |topic| &topic.partitions);
             partitions.retain(|now| {
-                bounds.get(&Partition::new(Arc::clone(name), now.id)).is_some_and(is_unreachable)
-                    && asked.iter().any(|then| then.id == now.id && then.leader != now.leader)
+                failed.get(&Partition::new(Arc::clone(name), now.id)).is_some_and(|then| *then != now.leader)
             });
         }
         bounds.extend(self.admin().bounds(&moved, cancel));
@@ -60,11 +62,9 @@ impl Engine {
     }
 
     /// Finds out, without waiting, whether the topics' leaders have moved: see `Lease::is_outdated`.
-    pub(super) fn recheck_leaders(&self, topics: impl IntoIterator<Item = Arc<str>>) {
-        for topic in topics {
-            let engine = self.clone();
-            thread::spawn(move || engine.metadata(Some(&topic), &Cancel::default()));
-        }
+    pub(super) fn recheck_leaders(&self, mut topics: BTreeSet<Arc<str>>) {
+        let (engine, only) = (self.clone(), topics.pop_first().filter(|_| topics.is_empty()));
+        thread::spawn(move || engine.metadata(only.as_deref(), &Cancel::default()));
     }
 
     /// Whether no broker answered the latest call.

@@ -35,7 +35,8 @@ impl<'a> Target<'a> {
             settings.partitioner = args.partitioner.unwrap_or(settings.partitioner);
             if let Some(writer) = &writer
                 && args.input.is_none()
-                && args.count.is_none()
+                && !args.template
+                && args.saved.is_none()
             {
                 writer.clone().with(settings.clone()).connect_ahead(topic);
             }

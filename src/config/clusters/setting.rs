@@ -1,8 +1,8 @@
 //! The value of a saved client setting, or where to get it.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
@@ -33,7 +33,8 @@ impl Setting {
             }
             Self::File(path) => {
                 let path = folder.join(expand_home(path));
-                fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?
+                let read = || anyhow::Ok(String::from_utf8(crate::limited::read_file(&path, 1 << 20)?)?);
+                read().with_context(|| format!("cannot read {}", path.display()))?
             }
             Self::Command(line) => output_of(line, folder)?,
         };

@@ -56,7 +56,7 @@ impl Progress {
 pub struct Coverage {
     pub ending: Ending,
     pub progress: Progress,
-    /// What could not be read. A limited or cancelled read can have gaps too.
+    /// What could not be read, in order of partition and offset. A limited or cancelled read can have gaps too.
     pub gaps: Vec<Gap>,
 }
 

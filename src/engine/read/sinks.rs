@@ -92,7 +92,8 @@ impl Engine {
         let outcome = |(range, stamp): (&Range, Option<Stamp>)| {
             // What retention has just taken is no longer anyone's first record.
             let searched = range.start..stamp.map_or(range.end, |stamp| stamp.offset);
-            let hole = gaps.iter().filter(|gap| gap.partition == range.partition).find(|gap| {
+            let own = &gaps[gaps.partition_point(|gap| gap.partition < range.partition)..];
+            let hole = own.iter().take_while(|gap| gap.partition == range.partition).find(|gap| {
                 gap.offsets.as_ref().is_none_or(|offsets| searched.contains(&offsets.start))
                     && (stamp.is_none() || gap.failure.kind != FailureKind::OutOfRange)
             });

@@ -1,6 +1,6 @@
 //! One thread of a scan: it claims spans, reads them through its own client and hands in pieces.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
@@ -267,7 +267,7 @@ impl<'a, C: Collector> Worker<'a, C> {
             let failure = self.engine.0.cluster.silence();
             self.tasks.values_mut().for_each(|task| task.stop = Some(Stop::Failed(failure.clone())));
         } else if self.silence.as_secs() > seconds && self.engine.0.cluster.has_several_brokers() {
-            self.engine.recheck_leaders(partitions().map(|id| id.topic.clone()).collect::<BTreeSet<_>>());
+            self.engine.recheck_leaders(partitions().map(|id| id.topic.clone()).collect());
         }
     }
 
