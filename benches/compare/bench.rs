@@ -1,12 +1,15 @@
 //! The setting of a run, and the table that it prints.
 
 use std::collections::{HashMap, HashSet};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use crate::relay;
 use crate::shell::{self, Timing, median};
+
+/// A machine's pace drifts, so a quick command is timed again after this many seconds.
+const SHELF_LIFE: f64 = 20.0;
 
 /// What a ratio of times must be.
 #[derive(Clone, Copy)]
@@ -24,7 +27,7 @@ pub struct Bench {
     /// Multiplies the records, topics and groups.
     pub scale: u64,
     filters: Vec<String>,
-    timings: Mutex<HashMap<String, Timing>>,
+    timings: Mutex<HashMap<String, (Instant, Timing)>>,
     /// The topics that are known to be whole.
     pub provided: Mutex<HashSet<String>>,
     pub scratch: tempfile::TempDir,
@@ -58,9 +61,16 @@ impl Bench {
         shell::run(&self.brokers, line)
     }
 
-    /// The median of a command line's runs. One that several rows use is timed once.
+    /// The median of a command line's runs. Rows that follow closely share it.
     pub fn time(&self, line: &str) -> Timing {
-        self.timings.lock().entry(line.to_owned()).or_insert_with(|| median(|| self.execute(line))).clone()
+        let mut timings = self.timings.lock();
+        timings
+            .retain(|_, (taken, timing)| taken.elapsed().as_secs_f64() < SHELF_LIFE + 2.0 * timing.seconds);
+        let measure = || {
+            let timing = median(|| self.execute(line));
+            (Instant::now(), timing)
+        };
+        timings.entry(line.to_owned()).or_insert_with(measure).1.clone()
     }
 
     /// The start of a command line that runs one of Kafka's tools, with no script's time added.

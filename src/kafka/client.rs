@@ -21,6 +21,8 @@ use crate::auth::Tokens;
 use crate::config::Connection;
 use crate::time;
 
+/// What a member, being one client, has in flight from all brokers on a slow link.
+const FAR_MEMBER_BYTES: usize = 6 << 20;
 const POLL: Duration = Duration::from_millis(500);
 /// The API key of the `consumer` group protocol's one call.
 const GROUP_HEARTBEAT: i16 = 68;
@@ -46,9 +48,9 @@ impl Cluster {
         self.health.link()
     }
 
-    /// About how long a request and its reply are under way.
-    pub fn round_trip(&self) -> Duration {
-        self.health.round_trip()
+    /// Whether the round trip is long. It is known once the cluster has answered.
+    pub fn is_slow(&self) -> bool {
+        self.health.is_slow()
     }
 
     /// The failure of a read that the broker left waiting for the whole time-out.
@@ -119,7 +121,11 @@ impl Cluster {
 
     /// It has not joined yet. If `is_strict`, a commit outside the log is an error.
     pub fn group_member(&self, group: &str, is_strict: bool) -> Result<GroupMember, Failure> {
-        let config = self.seeded(settings::member(&self.connection, group, is_strict));
+        let mut config = self.seeded(settings::member(&self.connection, group, is_strict));
+        if self.is_slow() && !self.connection.properties.contains_key("fetch.max.bytes") {
+            let each = (FAR_MEMBER_BYTES / self.health.broker_count()).max(1 << 20);
+            config.set("fetch.max.bytes", each.to_string());
+        }
         // Without this version of the heartbeat, librdkafka would try to join for ever, and say nothing.
         if config.get("group.protocol") == Some("consumer") && !self.lists(GROUP_HEARTBEAT, 1)? {
             let message = "group.protocol=consumer needs Kafka 4.0 or later; add -X group.protocol=classic";

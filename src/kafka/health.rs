@@ -21,6 +21,8 @@ use crate::config::Connection;
 
 /// librdkafka repeats an error at most every 30 seconds, so one this old has stopped.
 const CAUSE_LIFETIME: Duration = Duration::from_mins(1);
+/// About how long a client takes over a reply.
+const SLOW_ROUND_TRIP: Duration = Duration::from_millis(10);
 /// TCP, the versions of the protocol, and the call itself. TLS and SASL make the link seem slower.
 const TRIPS_TO_FIRST_ANSWER: u32 = 3;
 
@@ -68,10 +70,10 @@ impl Health {
         self.link.subscribe()
     }
 
-    /// Zero until the cluster has answered.
-    pub fn round_trip(&self) -> Duration {
+    /// Whether a client mostly waits for the network, unless it keeps more in flight.
+    pub fn is_slow(&self) -> bool {
         let (took, was_first) = self.quickest.lock().unwrap_or_default();
-        if was_first { took / TRIPS_TO_FIRST_ANSWER } else { took }
+        took >= SLOW_ROUND_TRIP * if was_first { TRIPS_TO_FIRST_ANSWER } else { 1 }
     }
 
     pub fn note_answer(&self, took: Duration) {
@@ -93,6 +95,10 @@ impl Health {
         if listed.len() > 1 || !brokers.is_empty() {
             *brokers = listed.iter().map(|broker| (broker.id, broker.address.clone())).collect();
         }
+    }
+
+    pub fn broker_count(&self) -> usize {
+        self.brokers.lock().len().max(1)
     }
 
     pub fn has_several_brokers(&self) -> bool {

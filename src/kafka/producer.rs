@@ -22,6 +22,8 @@ use crate::time;
 
 /// The most that one sender leaves unacknowledged, which bounds its memory.
 const UNACKNOWLEDGED_BYTES: isize = 16 << 20;
+/// On a slow link it must cover the batches in flight and as many full ones behind them.
+const FAR_UNACKNOWLEDGED_BYTES: isize = 40 << 20;
 const RECORD_OVERHEAD: usize = 384;
 const BREATH: Duration = Duration::from_millis(1);
 /// librdkafka's mock cluster gives this as the time of every append.
@@ -89,13 +91,9 @@ impl Producer {
         };
         let handle = Topic::open(self.client.client(), topic)?;
         self.hurry_producer_id(topic);
-        Ok(Sender {
-            topic: handle,
-            ledger: Arc::new(ledger),
-            sent: 0,
-            room: UNACKNOWLEDGED_BYTES,
-            producer: self.clone(),
-        })
+        let is_slow = self.client.context().0.health.is_slow();
+        let room = if is_slow { FAR_UNACKNOWLEDGED_BYTES } else { UNACKNOWLEDGED_BYTES };
+        Ok(Sender { topic: handle, ledger: Arc::new(ledger), sent: 0, room, producer: self.clone() })
     }
 
     /// An idempotent producer asks for its id every 500 ms, or when metadata arrives. The first reply

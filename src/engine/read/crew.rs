@@ -5,7 +5,6 @@
 //! swells is known only once some have been read, so a scan starts with few workers.
 
 use std::num::NonZero;
-use std::time::Duration;
 
 use crate::kafka::Fetch;
 
@@ -13,8 +12,6 @@ use crate::kafka::Fetch;
 const MOST_BUSY: usize = 4;
 /// Workers beyond the cores only fill the others' waits for the network.
 const MOST_WORKERS: usize = 8;
-/// About how long a worker takes over a reply. On a slower link it mostly waits.
-pub(super) const SLOW_LINK: Duration = Duration::from_millis(10);
 /// Below this many offsets, a second connection costs more than it saves, even for large records.
 const WORTH_SHARING: u64 = 1_000;
 /// One client asks for a little of this many ranges in a few fetches.
@@ -52,9 +49,9 @@ pub(super) struct Crew {
 }
 
 impl Crew {
-    pub fn new(extent: Extent, helping: Helping, round_trip: Duration) -> Self {
+    pub fn new(extent: Extent, helping: Helping, is_slow: bool) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Self::on(cores.min(MOST_BUSY), extent, helping, round_trip >= SLOW_LINK)
+        Self::on(cores.min(MOST_BUSY), extent, helping, is_slow)
     }
 
     fn on(busy: usize, Extent { offsets, ranges, leaders }: Extent, helping: Helping, is_slow: bool) -> Self {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::thread;
 
-use super::crew::{Crew, Extent, Helping, SLOW_LINK};
+use super::crew::{Crew, Extent, Helping};
 use super::source::{Filter, Source};
 use super::{Control, Gap};
 use crate::engine::{
@@ -124,7 +124,7 @@ impl Engine {
         let partitions = topics.iter().flat_map(|topic| &topic.partitions);
         plan.leaders = partitions.map(|partition| partition.leader).collect::<BTreeSet<_>>().len();
         let bounds = thread::scope(|scope| {
-            if self.0.cluster.round_trip() >= SLOW_LINK {
+            if self.0.cluster.is_slow() {
                 scope.spawn(|| self.connect_ahead(&topics, &plan));
             }
             self.bounds(&topics, cancel)
@@ -171,7 +171,7 @@ impl Engine {
         let ranges = topics.iter().map(|topic| topic.partitions.len()).sum();
         let extent = Extent { offsets: u64::MAX, ranges, leaders: plan.leaders };
         let helpings = plan.filter.passes_all().then_some(Helping::Few).into_iter().chain([Helping::All]);
-        let crews = helpings.map(|helping| Crew::new(extent, helping, SLOW_LINK));
+        let crews = helpings.map(|helping| Crew::new(extent, helping, true));
         let fetches = crews.flat_map(|crew| std::iter::repeat_n(crew.fetch, crew.first));
         // All are held at once, or the pool would lend the same one again. A failure recurs in the read.
         let mut readers: Vec<_> = fetches.flat_map(|fetch| self.lease(fetch, plan.isolation)).collect();

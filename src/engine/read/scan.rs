@@ -72,7 +72,7 @@ impl<T: Default + Send> Scan<T> {
         collector: impl Fn() -> C,
         sink: impl FnOnce() -> R,
     ) -> (Vec<C>, R) {
-        let crew = Crew::new(self.plan.extent(), helping, engine.0.cluster.round_trip());
+        let crew = Crew::new(self.plan.extent(), helping, engine.0.cluster.is_slow());
         self.lanes().workers = crew.first;
         self.halted.store(false, Ordering::Relaxed);
 
