@@ -45,16 +45,14 @@ message Order {
 const PATIENCE: Duration = Duration::from_mins(1);
 
 pub fn run(bench: &Bench) {
-    for (name, kind, text, goal) in
-        [("Avro", Kind::Avro, AVRO, Goal::Within(2.0)), ("Protobuf", Kind::Protobuf, PROTOBUF, Goal::None)]
-    {
+    for (name, kind, text) in [("Avro", Kind::Avro, AVRO), ("Protobuf", Kind::Protobuf, PROTOBUF)] {
         let data = bench.orders("lz4");
         let registry = serve(&json!({"schemaType": name.to_uppercase(), "schema": text}).to_string());
         let topic = || transcoded_topic(bench, data, kind, text);
         let command = || {
             bench.time(&format!("ottla read {} --registry {registry} -q '{FIELD_QUERY}' --count", topic()))
         };
-        bench.compare("Formats", &format!("Field, {name}"), "Ottla on JSON", goal, || {
+        bench.compare("Formats", &format!("Field, {name}"), "Ottla on JSON", Goal::Within(2.0), || {
             [command(), count(bench, data, FIELD_QUERY)]
         });
         bench.compare(

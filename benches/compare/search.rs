@@ -96,7 +96,7 @@ fn shapes(bench: &Bench) {
             "Shapes",
             &format!("Dump, `--sort {order}`"),
             "tuned kcat, unsorted",
-            Goal::None,
+            Goal::Faster(2.0),
             || {
                 [
                     read(bench, data, &format!("--sort {order} -o value | wc -lc")),
