@@ -177,7 +177,8 @@ fn episode(
     };
     let mut player = Player::new(Connection { read_only, ..connection }, &topic);
     let outcome = catch_unwind(AssertUnwindSafe(|| {
-        for text in ["● live", "Key    ", "Topics · "] {
+        // Another partition's records can show before the orders do.
+        for text in ["● live", "\"orderId\": ", "Key    ", "Topics · "] {
             player.insist_on(text);
         }
         drive(&mut player, &steps_of);
