@@ -166,6 +166,11 @@ impl Admin {
         // Any broker can answer this call, so it tells the state of the link.
         let health = &self.listener().health;
         let (mut brokers, mut topics): Surveyed = answer.map_err(|error| {
+            // A hang-up can fail the call before the event that tells its cause has been served.
+            let failed = Instant::now();
+            while self.fault().is_none() && asked.elapsed() < timeout && failed.elapsed() < GRACE {
+                thread::sleep(GLANCE);
+            }
             let failure = self.explained(error.into());
             health.set_link(Link::Down(failure.clone()));
             failure
