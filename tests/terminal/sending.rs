@@ -90,7 +90,8 @@ fn java_reads_the_same_bytes_after_a_resend() {
     let mut pty = Pty::spawn(&ottla, &["-t", &topic]);
     pty.shows(&format!("{topic}-0@4"));
     for offset in 0..5 {
-        pty.keys(&format!("t{offset}\r")).shows(&format!("{topic}-0@{offset}"));
+        // Until the jump has paused the stream, a row that is still loading may be the selected one.
+        pty.keys(&format!("t{offset}\r")).shows("paused").shows(&format!("{topic}-0@{offset}"));
         pty.keys("e\x13").shows(&format!("✓ {topic}-0@{}", offset + 5)).keys("\x1b").shows("/ search");
     }
     let read = kafka.consume(&topic);
