@@ -7,7 +7,7 @@ use ottla::codec::{self, Decoder, Kind, Problem, Schema};
 use ottla::engine::{Decoding, Source};
 use ottla::record::Partition;
 use ottla::time::Point;
-use ottla::tui::request::{Effects, Reply, SchemaNews, Side};
+use ottla::tui::request::{Effects, Reading, Reply, SchemaNews, Side};
 use ottla::tui::stream::{Capacity, Stream};
 
 use super::cluster::Cluster;
@@ -56,8 +56,17 @@ fn a_paused_tail_that_overflows_counts_what_is_newer_and_loses_none_of_it() {
     write(&mut driver, 1..5_001);
     driver.shows("5,000 newer");
     write(&mut driver, 5_001..25_000);
-    driver.shows("19,999+ newer").keys("G").shows("n24999.").shows("● live");
+    let sample = |end| {
+        let reading = Reading { at: NOW, span: end, end, held_back: 0, answered: 1, partial: false };
+        Reply::Gauges(vec![("payments".into(), Ok(reading))])
+    };
+    driver.shows("19,999+ newer").reply(sample(900_000)).shows("~880k newer");
+    driver.keys("G").shows("n24999.").shows("● live");
     driver.keys("t44000<enter>").shows("n22000.");
+
+    // With no tail running, only the ends show that the topic is another.
+    driver.keys("t0<enter>").shows("n0.").reply(sample(900_000)).lacks("created again");
+    driver.reply(sample(7)).shows("payments was deleted and created again").shows("● live");
 }
 
 /// Counts how often a record is decoded.

@@ -3,11 +3,11 @@
 use crossterm::event::{MouseButton, MouseEventKind};
 use ottla::config::Connection;
 use ottla::engine::stats::Stats;
-use ottla::engine::{Cancel, Control, Coverage, Edge, Engine, Progress};
+use ottla::engine::{Cancel, Control, Coverage, Edge, Engine, Live, Progress};
 use ottla::kafka::mock::MockCluster;
 use ottla::record::{Outgoing, Partition};
 use ottla::tui::insights::News;
-use ottla::tui::request::{Job, Reply, Request, Slot};
+use ottla::tui::request::{Flow, Job, Reply, Request, Side, Slot};
 
 use super::driver::{Driver, NOW};
 
@@ -89,6 +89,14 @@ fn insights_lead_to_the_records_that_they_counted_and_back() {
     let driver = shop.scan("b.amount<enter>").shows(".amount · 2 values");
     driver.keys("<enter>").shows("/ .amount = 1.1 and partition = 0").shows("14 matches");
     driver.keys("<esc><esc>").lacks("Insights on");
+}
+
+#[test]
+fn insights_count_anew_when_their_topic_is_made_anew() {
+    let mut shop = Shop::new();
+    let renewed = Reply::Stream(Side::Newer, Flow::Live(Live::Renewed("orders".into())));
+    shop.scan("I").shows("✓ complete").reply(renewed).lacks("✓ complete").lacks("42 records");
+    shop.scan("").shows("42 records");
 }
 
 #[test]

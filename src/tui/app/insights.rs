@@ -23,6 +23,13 @@ impl App {
         self.insights = Some(Insights::open(self.stream.source().clone(), &mut self.effects));
     }
 
+    /// For a topic that was made anew: the figures are of the old one.
+    pub(super) fn count_anew(&mut self) {
+        if let Some(insights) = &mut self.insights {
+            insights.show(self.stream.source().clone(), &mut self.effects);
+        }
+    }
+
     /// Takes the page away, and stops its scan.
     pub(super) fn close_insights(&mut self) -> Option<Insights> {
         self.insights.take().inspect(|_| self.effects.stop(Slot::Insights))

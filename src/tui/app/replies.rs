@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::App;
 use super::clusters::Listing;
-use crate::engine::{Failure, Link, Receipt, TopicInfo};
+use crate::engine::{Failure, Link, Live, Receipt, TopicInfo};
 use crate::tui::keys::{self, Action};
-use crate::tui::request::{Reply, verdict};
+use crate::tui::request::{Flow, Reply, verdict};
 
 impl App {
     pub(super) fn receive(&mut self, reply: Reply) {
@@ -25,10 +25,15 @@ impl App {
             Reply::Gauges(readings) => {
                 let open: HashSet<_> = self.stream.topics().into_iter().collect();
                 let of_open = readings.iter().filter(|(name, _)| open.contains(name));
-                let held_back: Vec<_> =
-                    of_open.filter_map(|(_, reading)| Some(reading.as_ref().ok()?.held_back)).collect();
-                if held_back.len() == open.len() {
-                    self.stream.set_held_back(held_back.iter().sum::<i64>() as u64);
+                let of_open: Vec<_> =
+                    of_open.filter_map(|(name, it)| Some((name, it.as_ref().ok()?))).collect();
+                if of_open.len() == open.len() {
+                    self.stream.set_held_back(of_open.iter().map(|(_, it)| it.held_back as u64).sum());
+                }
+                for (topic, reading) in of_open {
+                    if !reading.partial && self.stream.note_end(topic, reading.end, &mut self.effects) {
+                        self.count_anew();
+                    }
                 }
                 self.topics.receive_readings(readings);
                 self.stream.recover(|partition| self.topics.answers(partition), &mut self.effects);
@@ -37,7 +42,12 @@ impl App {
                 self.topic_groups.update(board.clone());
                 self.groups.update(board);
             }
-            Reply::Stream(side, flow) => self.stream.receive(side, flow, &mut self.effects),
+            Reply::Stream(side, flow) => {
+                if matches!(flow, Flow::Live(Live::Renewed(_))) {
+                    self.count_anew();
+                }
+                self.stream.receive(side, flow, &mut self.effects);
+            }
             Reply::Admin(news) => self.receive_topic_news(news),
             Reply::Offsets(news) => self.receive_offsets(news),
             Reply::Sent(outcome) => self.receive_outcome(outcome),

@@ -1,6 +1,7 @@
 //! How each end of the window is supplied: by pages, or at the newer end by the tail.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Capacity, Selection, Stream, Window};
@@ -50,6 +51,8 @@ pub(super) struct Report {
     pub stalls: BTreeMap<Partition, Gap>,
     /// Why a side's job is being tried again.
     pub failures: [Option<Failure>; 2],
+    /// By topic, the sum of its end offsets at the latest sample.
+    pub ends: BTreeMap<Arc<str>, i64>,
     /// Whether rows have been dropped to make room.
     pub trimmed: bool,
 }
@@ -103,12 +106,7 @@ impl Stream {
             Flow::Live(Live::Gap(gap)) => _ = self.report.gaps.entry(gap.partition.clone()).or_insert(gap),
             Flow::Live(Live::Stalled(gap)) => _ = self.report.stalls.insert(gap.partition.clone(), gap),
             Flow::Live(Live::Resumed(partition)) => _ = self.report.stalls.remove(&partition),
-            // The old rows and marks would share their offsets with new ones.
-            Flow::Live(Live::Renewed(topic)) => {
-                self.unmark(&topic);
-                self.reopen(Point::End, effects);
-                effects.problem(format!("{topic} was deleted and created again; this is the new topic"));
-            }
+            Flow::Live(Live::Renewed(topic)) => self.renew(&topic, effects),
             Flow::Table(news) => self.receive_table(news),
             Flow::Failed(failure) => {
                 self.report.failures[side as usize] = Some(failure);

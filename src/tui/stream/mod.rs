@@ -6,6 +6,7 @@
 mod branch;
 mod columns;
 mod commit;
+mod ends;
 mod feed;
 mod marks;
 mod mend;

@@ -55,8 +55,12 @@ impl Stream {
             details.push(Span::styled("with uncommitted", theme.warning));
         }
         if newer > 0 && !self.is_table() {
-            let more = if self.feed(Side::Newer) == Feed::Tailing { "" } else { "+" };
-            details.push(Span::styled(format!("{}{more} newer", text::grouped(newer as i64)), theme.muted));
+            let count = match (self.feed(Side::Newer), self.offsets_beyond()) {
+                (Feed::Tailing, _) => text::grouped(newer as i64),
+                (_, Some(beyond)) => format!("~{}", text::compact((newer as i64 + beyond) as f64)),
+                (_, None) => format!("{}+", text::grouped(newer as i64)),
+            };
+            details.push(Span::styled(format!("{count} newer"), theme.muted));
         }
         if let Some(rate) = rate.filter(|rate| online && *rate > 0.0) {
             details.push(Span::styled(format!("{}/s", text::compact(rate)), theme.muted));
