@@ -1,5 +1,9 @@
 //! `ottla consume`: prints records as a member of a consumer group.
 
+use std::collections::BTreeSet;
+use std::thread;
+use std::time::Duration;
+
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use clap::builder::NonEmptyStringValueParser;
 use serde_json::json;
@@ -9,9 +13,12 @@ use super::console::{is_closed_pipe, notice};
 use super::read::{Pipe, Printer, Printing, report_outages};
 use super::{Context, Exit};
 use crate::engine::consume::{Change, Consumed, Joining, Outlet, Start};
+use crate::engine::{Cancel, CancelOnDrop, Engine};
 use crate::record::RecordRef;
 use crate::registry::Registry;
 use crate::text::counted;
+
+const LEADER_CHECK: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -67,6 +74,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
     printer.begin()?;
     notice(format_args!("Joining group {group} for {}.", names(&joining).join(", ")));
     report_outages(engine);
+    let _reporting = report_lost_leaders(engine, names(&joining));
     let mut terminal = Terminal { printer, context, failure: None };
     let Consumed { written, failure, commit } =
         writer.consume(&joining, args.limit.unwrap_or(u64::MAX), &mut terminal, cancel)?;
@@ -83,6 +91,30 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
         Some(error) if !is_closed_pipe(&error) => Err(error),
         _ => Ok(if commit.is_ok() { Exit::Done } else { Exit::Incomplete }),
     }
+}
+
+/// Until the result is dropped, names partitions that lose their leader, which would only seem quiet.
+fn report_lost_leaders(engine: &Engine, topics: Vec<&str>) -> CancelOnDrop {
+    let (engine, done) = (engine.clone(), Cancel::default());
+    let (topics, stop): (Vec<_>, _) =
+        (topics.into_iter().map(String::from).collect(), done.clone().on_drop());
+    thread::spawn(move || {
+        let mut known = BTreeSet::new();
+        while done.sleep(LEADER_CHECK) {
+            let Ok(found) = engine.find_topics(&topics, &done) else { continue };
+            let partitions = found.iter().flat_map(|topic| topic.ids().zip(&topic.partitions));
+            let offline: BTreeSet<_> =
+                partitions.filter(|(_, it)| it.leader.is_none()).map(|(id, _)| id).collect();
+            for partition in offline.difference(&known) {
+                notice(format_args!("Not read: {partition}: the partition has no leader"));
+            }
+            known
+                .difference(&offline)
+                .for_each(|partition| notice(format_args!("Reading {partition} again.")));
+            known = offline;
+        }
+    });
+    stop
 }
 
 /// `reset` has Java's words or librdkafka's.

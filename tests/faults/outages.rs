@@ -25,9 +25,11 @@ fn an_offline_partition_is_named_everywhere_and_read_once_it_is_back() {
     kafka.commit(&group, &topic, &[(0, 4), (1, 4), (2, 4)]);
     let follow = ["read", &topic, "-f", "--from", "start", "-o", "value"];
     let (tail, abandoned) = (ottla.spawn(&follow), ottla.spawn(&follow));
+    let member = ottla.spawn(&["consume", &topic, "-g", &unique("group"), "-o", "value"]);
     let mut live = Pty::spawn(&ottla, &["-t", &topic]);
     lists(&live, 27..30);
     for number in 27..30 {
+        member.wait_for_stdout(&value(number));
         tail.wait_for_stdout(&value(number));
         abandoned.wait_for_stdout(&value(number));
     }
@@ -38,6 +40,7 @@ fn an_offline_partition_is_named_everywhere_and_read_once_it_is_back() {
     reads_are_partial(&survivor, &topic, &not_read);
     surveys_are_partial(&survivor, &topic, &replicated, &group);
     tail.wait_for_stderr(&not_read);
+    member.wait_for_stderr(&not_read);
     abandoned.wait_for_stderr(&not_read);
     abandoned.interrupt().exits(2);
     live.shows(&not_read);
@@ -54,7 +57,9 @@ fn an_offline_partition_is_named_everywhere_and_read_once_it_is_back() {
     search.shows("✓ complete").shows("6 matches");
     table.shows("30 keys");
     tail.wait_for_stderr(&format!("Reading {offline} again"));
+    member.wait_for_stderr(&format!("Reading {offline} again"));
     write(kafka, &topic, 3, 30..33);
+    member.wait_for_stdout(&value(31));
     lists(&live, 29..33);
     for pty in [&live, &paused, &search, &table] {
         loses(pty, "Not read");
