@@ -35,7 +35,7 @@ fn sending(bench: &Bench) {
             let from_form = into_new_topic(bench, |topic| {
                 let mut screen = Screen::open(bench, &["-t", topic]);
                 screen.until_shown("No records yet");
-                screen.press(&format!("p\t\t{TEMPLATE}\x0cCount\r{count}\r\x13")).linger();
+                screen.press(&format!("p\t\t{TEMPLATE}\x0cFill\r\x0cCount\r{count}\r\x13")).linger();
                 screen.press("y").until_shown("acknowledged")
             });
             [from_form, time(bench, &format!("ottla send TO --template --count {count} '{TEMPLATE}'"))]

@@ -1,6 +1,7 @@
 //! Records made from a pattern, such as `{"id":"{{uuid}}","n":{{seq}}}`.
 
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 use uuid::Uuid;
 
@@ -64,19 +65,23 @@ impl RecordTemplate {
     pub fn fill(&self, number: u64, random: &mut fastrand::Rng) -> Filled {
         let (mut uuid, now) = (None, time::now());
         let mut fill = |pattern: &Pattern| {
-            let mut out = String::new();
-            for piece in pattern.as_ref()? {
+            let pieces = pattern.as_ref()?;
+            let (mut out, mut digits) = (String::with_capacity(32 * pieces.len()), itoa::Buffer::new());
+            for piece in pieces {
                 match piece {
                     Piece::Text(text) => out += text,
-                    Piece::Sequence(first) => out += &(i128::from(*first) + i128::from(number)).to_string(),
-                    Piece::Uuid => out += &uuid.get_or_insert_with(Uuid::new_v4).to_string(),
+                    Piece::Sequence(first) => out += digits.format(i128::from(*first) + i128::from(number)),
+                    Piece::Uuid => {
+                        let uuid = uuid.get_or_insert_with(|| new_uuid(random));
+                        out += uuid.hyphenated().encode_lower(&mut Uuid::encode_buffer());
+                    }
                     Piece::Time => {
                         let time = jiff::Timestamp::from_millisecond(now).unwrap_or_default();
                         out.extend([format!("{time:.3}")]);
                     }
-                    Piece::Milliseconds => out += &now.to_string(),
+                    Piece::Milliseconds => out += digits.format(now),
                     Piece::Choice(choices) => out += &choices[random.usize(..choices.len())],
-                    Piece::Integer(range) => out += &random.i64(range.clone()).to_string(),
+                    Piece::Integer(range) => out += digits.format(random.i64(range.clone())),
                 }
             }
             Some(out)
@@ -87,6 +92,12 @@ impl RecordTemplate {
         }
         Filled { key: fill(&self.key), headers, value: fill(&self.value) }
     }
+}
+
+/// Asking the system for each would take a third of a send's time. Its one draw keeps runs apart.
+fn new_uuid(random: &mut fastrand::Rng) -> Uuid {
+    static SALT: LazyLock<u128> = LazyLock::new(|| Uuid::new_v4().as_u128());
+    uuid::Builder::from_random_bytes((random.u128(..) ^ *SALT).to_be_bytes()).into_uuid()
 }
 
 fn pieces(mut text: &str) -> Result<Vec<Piece>, String> {
