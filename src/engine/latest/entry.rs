@@ -2,10 +2,14 @@
 
 use crate::record::{Headers, Partition, RecordRef};
 
-/// Buffers are whole steps long, so that a value a few bytes longer usually fits the old one.
-const STEP: usize = 16;
 /// Kafka's own mark for a missing timestamp or value.
 const NONE: i32 = -1;
+
+/// The allocator has four sizes to a doubling. With all of one in use, a value a few bytes longer
+/// fits the old buffer, and the table leaves fewer holes behind.
+fn buffer_size_for(used: usize) -> usize {
+    used.next_multiple_of((used.next_power_of_two() / 8).clamp(16, 4096))
+}
 
 /// A key's last record in one partition. A tombstone is kept too, since an older record may yet be read.
 pub(super) struct Entry {
@@ -72,7 +76,7 @@ impl Entry {
         // A block of headers starts with a count, which is never read.
         let parts = [key, record.value.unwrap_or_default(), &[0], record.headers.haystack()];
         let used: usize = parts.iter().map(|part| part.len()).sum();
-        let size = used.next_multiple_of(STEP);
+        let size = buffer_size_for(used);
         if !(size..=size * 2).contains(&self.bytes.len()) {
             self.bytes = vec![0; size].into();
         }
