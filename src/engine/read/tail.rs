@@ -21,6 +21,8 @@ use crate::record::{Partition, Record};
 const POLL: Duration = Duration::from_millis(100);
 const BATCH_BYTES: usize = 1 << 20;
 const BATCH_AGE: Duration = Duration::from_millis(20);
+/// A survey cannot tell when Read is granted, and each try takes a new client.
+const DENIAL_LIFE: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Live {
@@ -237,6 +239,7 @@ impl Tail<'_> {
             }
             let deleted = || Failure::new(FailureKind::NotFound, "the topic no longer exists");
             match found.unwrap_or_else(|| Err(deleted())) {
+                Ok(_) if feed.failure == Some(FailureKind::Denied) && feed.heard.elapsed() < DENIAL_LIFE => {}
                 Ok(bounds) if !feed.running => {
                     news.extend(feed.rejoin(bounds, self.source.isolation).map(Live::Gap));
                     restart = true;
