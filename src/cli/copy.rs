@@ -11,7 +11,7 @@ use super::selection::{Selection, remembered_decoder};
 use super::{Context, Exit, Opened};
 use crate::config::store::Store;
 use crate::engine::copy::{CopyOptions, CopyReport, Count, Fate, Run};
-use crate::engine::{Chosen, Control, Engine, Partitioner, Stamping};
+use crate::engine::{Chosen, Control, Engine, Partitioner, Purpose, Source, Stamping, side_by_side};
 
 #[derive(clap::Args)]
 #[command(mut_args = single_source)]
@@ -47,18 +47,25 @@ fn single_source(arg: Arg) -> Arg {
 }
 
 pub fn run(args: &Args, context: &Context, opened: &Opened) -> Result<Exit> {
-    let Context { engine, console, clock, .. } = context;
+    let Context { engine, console, clock, cancel, .. } = context;
     let source = args.selection.source(remembered_decoder(context, &args.selection.topics), clock)?;
+    let source = Source { purpose: Purpose::Copy, ..source };
     let destination = match &args.to_cluster {
         Some(name) => Engine::saved(&Store::from_environment(), name, opened.read_only, opened.timeout)
             .inspect(|other| other.connection().notices.iter().for_each(notice))?,
         None => engine.clone(),
     };
-    if !context.dry_run {
-        destination.writer()?;
-    }
+    let writer = (!context.dry_run).then(|| destination.writer()).transpose()?;
     let nothing = if source.query.is_empty() { Exit::Done } else { Exit::Negative };
-    let chosen = Chosen::Planned(args.selection.plan(&source, context)?.into());
+    let connect_ahead = || {
+        if let Some(writer) = writer
+            && let Ok(topic) = destination.topic(&args.destination, cancel)
+        {
+            writer.connect_ahead_for_bulk(&topic.name, topic.partitions.len());
+        }
+    };
+    let (plan, ()) = side_by_side(|| args.selection.plan(&source, context), connect_ahead);
+    let chosen = Chosen::Planned(plan?.into());
     let options = CopyOptions {
         keep_partition: args.keep_partition,
         partitioner: args.partitioner,

@@ -34,7 +34,7 @@ use crate::config::store::Store;
 use crate::kafka::{Admin, Cluster};
 pub use crate::kafka::{
     Bounds, Cancel, CancelOnDrop, Failure, FailureKind, Isolation, Knob, Link, NewTopic, PartitionInfo,
-    Partitioner, PerPartition, ProducerSettings, Receipt, Sender, TopicInfo, check_producer,
+    Partitioner, PerPartition, ProducerSettings, Receipt, Sender, TopicInfo, check_partition, check_producer,
 };
 use crate::registry::Registry;
 pub use export::{ExportFile, Exported};
@@ -92,4 +92,12 @@ impl Engine {
     fn admin(&self) -> Arc<Admin> {
         Arc::clone(&self.0.admin.lock())
     }
+}
+
+/// Runs two calls that wait for the network at once, the second on a thread of its own.
+pub fn side_by_side<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
+    std::thread::scope(|scope| {
+        let second = scope.spawn(second);
+        (first(), second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }

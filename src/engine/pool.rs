@@ -20,6 +20,9 @@ pub(super) struct Pool(Mutex<Clients>);
 struct Clients {
     idle: Vec<((Fetch, Isolation), Reader)>,
     producer: Option<(ProducerSettings, Producer)>,
+    /// Connected ahead. It serves one bulk send, so that its statistics are about that one alone.
+    /// It goes with its settings, and with whether the cluster seemed near when it was made.
+    bulk_producer: Option<((ProducerSettings, bool), Producer)>,
     layouts: HashMap<Arc<str>, Layout>,
     /// Rises whenever the clients made so far go out of date.
     generation: u64,
@@ -63,7 +66,7 @@ impl Pool {
         if changed {
             clients.generation = next;
             clients.idle.clear();
-            clients.producer = None;
+            (clients.producer, clients.bulk_producer) = (None, None);
         }
     }
 }
@@ -84,10 +87,27 @@ impl Engine {
         let mut clients = self.0.pool.0.lock();
         let producer = match clients.producer.take() {
             Some((kept, producer)) if kept == *settings && !producer.is_broken() => producer,
-            _ => self.0.cluster.producer(settings, None)?,
+            _ => self.0.cluster.producer(settings)?,
         };
         clients.producer = Some((settings.clone(), producer.clone()));
         Ok(producer)
+    }
+
+    pub(super) fn bulk_producer(
+        &self,
+        settings: &ProducerSettings,
+        partitions: usize,
+    ) -> Result<Producer, Failure> {
+        let wanted = (settings.clone(), self.0.cluster.is_near());
+        let kept = self.0.pool.0.lock().bulk_producer.take_if(|(kind, _)| *kind == wanted);
+        match kept {
+            Some((_, producer)) if !producer.is_broken() => Ok(producer),
+            _ => self.0.cluster.bulk_producer(settings, partitions),
+        }
+    }
+
+    pub(super) fn keep_bulk_producer(&self, settings: &ProducerSettings, producer: Producer) {
+        self.0.pool.0.lock().bulk_producer = Some(((settings.clone(), self.0.cluster.is_near()), producer));
     }
 }
 

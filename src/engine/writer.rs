@@ -3,7 +3,9 @@
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use super::{Cancel, Engine, Failure, FailureKind, NewTopic, Partitioner, ProducerSettings, Receipt, Sender};
+use super::{
+    Cancel, Engine, Failure, FailureKind, NewTopic, Partitioner, ProducerSettings, Receipt, Sender, TopicInfo,
+};
 use crate::kafka::Outcomes;
 use crate::record::Outgoing;
 
@@ -49,6 +51,14 @@ impl Writer {
         }
     }
 
+    /// As [`Self::connect_ahead`], for a [`Self::bulk`].
+    pub fn connect_ahead_for_bulk(&self, topic: &str, partitions: usize) {
+        if let Ok(producer) = self.0.bulk_producer(&self.1, partitions) {
+            producer.hurry_producer_id(&topic.into());
+            self.0.keep_bulk_producer(&self.1, producer);
+        }
+    }
+
     /// Sends one record and waits for the broker's answer.
     pub fn send(&self, topic: &str, record: &Outgoing) -> Result<Receipt, Failure> {
         let topic = self.0.topic(topic, &Cancel::default())?;
@@ -65,8 +75,8 @@ impl Writer {
         topic: &str,
         on_outcome: impl Fn(u64, Result<Receipt, Failure>) + Send + Sync + 'static,
     ) -> Result<Sender, Failure> {
-        let topic = self.0.topic(topic, &Cancel::default())?;
-        self.0.producer(&self.fitted_to(&topic.name))?.sender(&topic.name, Box::new(on_outcome))
+        let (topic, settings) = self.fitted_to(topic)?;
+        self.0.producer(&settings)?.sender(&topic.name, Box::new(on_outcome))
     }
 
     pub(super) fn engine(&self) -> &Engine {
@@ -74,15 +84,14 @@ impl Writer {
     }
 
     /// It has a client of its own, so that the client's statistics are about its records alone.
-    pub(super) fn measured_sender(&self, topic: &str, outcomes: Outcomes) -> Result<Sender, Failure> {
-        let topic = self.0.topic(topic, &Cancel::default())?;
-        // The last report is waited for, but each one costs in proportion to the partitions.
-        let every = Duration::from_millis(20 + (topic.partitions.len() as u64 / 2).min(980));
-        self.0.0.cluster.producer(&self.fitted_to(&topic.name), Some(every))?.sender(&topic.name, outcomes)
+    pub(super) fn bulk_sender(&self, topic: &str, outcomes: Outcomes) -> Result<Sender, Failure> {
+        let (topic, settings) = self.fitted_to(topic)?;
+        self.0.bulk_producer(&settings, topic.partitions.len())?.sender(&topic.name, outcomes)
     }
 
-    fn fitted_to(&self, topic: &str) -> ProducerSettings {
-        self.1.clone().with_batches_up_to(self.0.limits(topic, &Cancel::default()).safe_batch())
+    fn fitted_to(&self, topic: &str) -> Result<(TopicInfo, ProducerSettings), Failure> {
+        let (topic, limits) = self.0.topic_with_limits(topic, &Cancel::default())?;
+        Ok((topic, self.1.clone().with_batches_up_to(limits.safe_batch())))
     }
 
     fn is_served(&self, name: &str) -> bool {

@@ -77,12 +77,7 @@ impl TopicInfo {
     }
 
     pub fn check_partition(&self, id: i32) -> Result<(), Failure> {
-        let (name, count) = (&self.name, self.partitions.len() as i32);
-        if (0..count).contains(&id) {
-            return Ok(());
-        }
-        let message = format!("topic {name} has no partition {id}; its last is {}", count - 1);
-        Err(Failure::new(FailureKind::NotFound, message))
+        check_partition(&self.name, self.partitions.len(), id)
     }
 
     fn from_metadata(topic: &MetadataTopic) -> Self {
@@ -103,6 +98,14 @@ impl TopicInfo {
         });
         Self { name: name.into(), partitions, failure }
     }
+}
+
+pub fn check_partition(topic: &str, partitions: usize, id: i32) -> Result<(), Failure> {
+    if (0..partitions as i32).contains(&id) {
+        return Ok(());
+    }
+    let message = format!("topic {topic} has no partition {id}; its last is {}", partitions as i32 - 1);
+    Err(Failure::new(FailureKind::NotFound, message))
 }
 
 /// Refuses what Kafka would, before librdkafka sees it: some such names make it panic.
@@ -166,12 +169,7 @@ impl Admin {
         // Any broker can answer this call, so it tells the state of the link.
         let health = &self.listener().health;
         let (mut brokers, mut topics): Surveyed = answer.map_err(|error| {
-            // A hang-up can fail the call before the event that tells its cause has been served.
-            let failed = Instant::now();
-            while self.fault().is_none() && asked.elapsed() < timeout && failed.elapsed() < GRACE {
-                thread::sleep(GLANCE);
-            }
-            let failure = self.explained(error.into());
+            let failure = Failure::from(error).reworded(FailureKind::Unreachable, || self.cause(asked));
             health.set_link(Link::Down(failure.clone()));
             failure
         })?;
@@ -267,9 +265,14 @@ impl Admin {
         }
     }
 
-    /// Gives a generic time-out the cause that the client has learnt.
-    pub(super) fn explained(&self, failure: Failure) -> Failure {
-        failure.reworded(FailureKind::Unreachable, || self.silence().message)
+    /// Why a call made at `asked` has just failed to reach a broker, as far as the client has learnt.
+    pub(super) fn cause(&self, asked: Instant) -> String {
+        // A hang-up can fail the call before the event that tells its cause has been served.
+        let failed = Instant::now();
+        while self.fault().is_none() && asked.elapsed() < self.timeout && failed.elapsed() < GRACE {
+            thread::sleep(GLANCE);
+        }
+        self.silence().message
     }
 
     fn silence(&self) -> Failure {

@@ -12,6 +12,7 @@ use rdkafka::{ClientConfig, ClientContext};
 use tokio::sync::watch;
 
 use super::health::{Health, Listener};
+use super::settings::IN_FLIGHT;
 use super::sign_in::{self, TokenFeed};
 use super::{
     Admin, Cancel, CancelOnDrop, Failure, FailureKind, Fetch, GroupMember, Isolation, Link, Producer,
@@ -23,6 +24,8 @@ use crate::time;
 
 /// What a member, being one client, has in flight from all brokers on a slow link.
 const FAR_MEMBER_BYTES: usize = 6 << 20;
+/// With more, batches are small and some request always waits.
+const FEW_PARTITIONS: usize = 32;
 const POLL: Duration = Duration::from_millis(500);
 /// The API key of the `consumer` group protocol's one call.
 const GROUP_HEARTBEAT: i16 = 68;
@@ -51,6 +54,10 @@ impl Cluster {
     /// Whether the round trip is long. It is known once the cluster has answered.
     pub fn is_slow(&self) -> bool {
         self.health.is_slow()
+    }
+
+    pub fn is_near(&self) -> bool {
+        self.health.is_near()
     }
 
     /// The failure of a read that the broker left waiting for the whole time-out.
@@ -102,14 +109,27 @@ impl Cluster {
         Ok(Reader::new(self.consumer(fetch, isolation)?))
     }
 
-    /// With `measured_every`, it keeps count of its traffic.
-    pub fn producer(
-        &self,
-        chosen: &ProducerSettings,
-        measured_every: Option<Duration>,
-    ) -> Result<Producer, Failure> {
-        let mut config = self.seeded(settings::producer(&self.connection, chosen)?);
-        config.set("statistics.interval.ms", measured_every.unwrap_or_default().as_millis().to_string());
+    pub fn producer(&self, chosen: &ProducerSettings) -> Result<Producer, Failure> {
+        let mut config = settings::producer(&self.connection, chosen)?;
+        config.set("statistics.interval.ms", "0");
+        self.producer_of(config)
+    }
+
+    /// For many records to a topic of this many partitions. It keeps count of its traffic.
+    pub fn bulk_producer(&self, chosen: &ProducerSettings, partitions: usize) -> Result<Producer, Failure> {
+        let mut config = settings::producer(&self.connection, chosen)?;
+        // The last report is waited for, but each one costs in proportion to the partitions.
+        config.set("statistics.interval.ms", (20 + (partitions / 2).min(980)).to_string());
+        // librdkafka's thread spins while a batch waits for the one before it, unless a request waits
+        // too. A broker takes one request at a time, so more in flight would only hide the network.
+        if self.is_near() && partitions <= FEW_PARTITIONS && config.get(IN_FLIGHT).is_none() {
+            config.set(IN_FLIGHT, "1");
+        }
+        self.producer_of(config)
+    }
+
+    fn producer_of(&self, config: ClientConfig) -> Result<Producer, Failure> {
+        let config = self.seeded(config);
         let producer = Producer::new(&config, self.listener(), self.tokens.clone())?;
         let Some(plain) = settings::without_idempotence(&self.connection, config) else {
             return Ok(producer);

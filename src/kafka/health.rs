@@ -23,6 +23,7 @@ use crate::config::Connection;
 const CAUSE_LIFETIME: Duration = Duration::from_mins(1);
 /// About how long a client takes over a reply.
 const SLOW_ROUND_TRIP: Duration = Duration::from_millis(10);
+const NEAR_ROUND_TRIP: Duration = Duration::from_millis(2);
 /// TCP, the versions of the protocol, and the call itself. TLS and SASL make the link seem slower.
 const TRIPS_TO_FIRST_ANSWER: u32 = 3;
 
@@ -70,10 +71,19 @@ impl Health {
         self.link.subscribe()
     }
 
+    fn round_trip(&self) -> Option<Duration> {
+        let (took, was_first) = (*self.quickest.lock())?;
+        Some(took / if was_first { TRIPS_TO_FIRST_ANSWER } else { 1 })
+    }
+
     /// Whether a client mostly waits for the network, unless it keeps more in flight.
     pub fn is_slow(&self) -> bool {
-        let (took, was_first) = self.quickest.lock().unwrap_or_default();
-        took >= SLOW_ROUND_TRIP * if was_first { TRIPS_TO_FIRST_ANSWER } else { 1 }
+        self.round_trip().is_some_and(|trip| trip >= SLOW_ROUND_TRIP)
+    }
+
+    /// Whether the network takes less time than a broker does over a full batch.
+    pub fn is_near(&self) -> bool {
+        self.round_trip().is_some_and(|trip| trip < NEAR_ROUND_TRIP)
     }
 
     pub fn note_answer(&self, took: Duration) {

@@ -7,6 +7,7 @@ mod admin;
 mod cancel;
 mod certificate;
 mod client;
+mod delivery;
 mod failure;
 mod fault;
 mod ffi;
@@ -19,9 +20,12 @@ mod sign_in;
 mod traffic;
 mod tuning;
 
-pub use admin::{Admin, Bounds, Broker, PartitionInfo, PerPartition, TopicInfo, check_topic_name};
+pub use admin::{
+    Admin, Bounds, Broker, PartitionInfo, PerPartition, TopicInfo, check_partition, check_topic_name,
+};
 pub use cancel::{Cancel, CancelOnDrop};
 pub use client::Cluster;
+pub use delivery::{Outcomes, Receipt};
 pub use failure::{Failure, FailureKind};
 pub use fault::{Fault, Route, Stage};
 pub use ffi::commit::Removal;
@@ -33,7 +37,7 @@ pub use ffi::topics::NewTopic;
 pub use health::Link;
 pub use member::{Commit, GroupMember, MEMBER_MARK, Offsets, Pause, Rebalance};
 pub use partitioner::Partitioner;
-pub use producer::{Outcomes, Producer, Receipt, Sender};
+pub use producer::{Producer, Sender};
 pub use settings::{Fetch, Isolation, check_producer};
 pub use traffic::Traffic;
 pub use tuning::{Knob, ProducerSettings};

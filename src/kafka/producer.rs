@@ -4,45 +4,28 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Once, mpsc};
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
-use rdkafka::config::RDKafkaLogLevel;
-use rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
-use rdkafka::message::{BorrowedMessage, DeliveryResult, Message};
-use rdkafka::producer::{BaseProducer, Producer as _, ProducerContext};
-use rdkafka::{ClientConfig, ClientContext, Timestamp};
+use rdkafka::ClientConfig;
+use rdkafka::error::RDKafkaErrorCode as Code;
+use rdkafka::producer::{BaseProducer, Producer as _};
 
 use super::client::Polled;
+use super::delivery::{Courier, Ledger, Outcomes, Pending, Receipt};
 use super::ffi::produce::{self, Refused};
 use super::ffi::topic::Topic;
 use super::health::Listener;
 use super::{Failure, FailureKind, Traffic};
 use crate::auth::Tokens;
-use crate::record::{Outgoing, Partition};
+use crate::record::Outgoing;
 use crate::time;
 
 /// The most that one sender leaves unacknowledged, which bounds its memory.
 const UNACKNOWLEDGED_BYTES: isize = 16 << 20;
 /// On a slow link it must cover the batches in flight and as many full ones behind them.
-const FAR_UNACKNOWLEDGED_BYTES: isize = 40 << 20;
+const FAR_UNACKNOWLEDGED_BYTES: isize = 30 << 20;
 const RECORD_OVERHEAD: usize = 384;
 const BREATH: Duration = Duration::from_millis(1);
-/// librdkafka's mock cluster gives this as the time of every append.
-const MOCK_APPEND_TIME: i64 = 1234;
-
-/// The broker's word that a record is in the log.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Receipt {
-    pub partition: Partition,
-    /// Unknown with `acks=0`.
-    pub offset: Option<i64>,
-    pub timestamp: Option<i64>,
-    pub key_size: Option<usize>,
-    pub value_size: Option<usize>,
-    pub latency: Duration,
-}
-
-/// Takes each record's number, counted from 0 in order of sending, and its outcome.
-pub type Outcomes = Box<dyn Fn(u64, Result<Receipt, Failure>) + Send + Sync>;
+/// A busy sender serves events after each this many records.
+const STRIDE: u64 = 512;
 
 /// Clones share one client.
 #[derive(Clone)]
@@ -60,10 +43,10 @@ impl Producer {
         listener: Listener,
         tokens: Option<Tokens>,
     ) -> Result<Self, Failure> {
-        let producer: BaseProducer<Courier> =
-            config.create_with_context(Courier(listener, Mutex::default()))?;
+        let is_bulk = config.get("statistics.interval.ms") != Some("0");
+        let producer: BaseProducer<Courier> = config.create_with_context(Courier::new(listener, is_bulk))?;
         Ok(Self {
-            client: Arc::new(Polled::start(producer, BaseProducer::poll, BaseProducer::client, tokens)?),
+            client: Arc::new(Polled::start(producer, Courier::serve, BaseProducer::client, tokens)?),
             hurried: Arc::new(Once::new()),
             fallback: None,
             has_written: Arc::default(),
@@ -91,7 +74,7 @@ impl Producer {
         };
         let handle = Topic::open(self.client.client(), topic)?;
         self.hurry_producer_id(topic);
-        let is_slow = self.client.context().0.health.is_slow();
+        let is_slow = self.client.context().listener.health.is_slow();
         let room = if is_slow { FAR_UNACKNOWLEDGED_BYTES } else { UNACKNOWLEDGED_BYTES };
         Ok(Sender { topic: handle, ledger: Arc::new(ledger), sent: 0, room, producer: self.clone() })
     }
@@ -163,8 +146,11 @@ impl Sender {
         while self.room <= 0 {
             self.room += self.ledger.freed.swap(0, Ordering::Relaxed) as isize;
             if self.room <= 0 {
-                std::thread::sleep(BREATH);
+                self.pause(BREATH);
             }
+        }
+        if self.sent % STRIDE == STRIDE - 1 {
+            self.catch_up();
         }
         self.room -= weight as isize;
         let timestamp = record.timestamp.unwrap_or_else(time::now);
@@ -182,20 +168,33 @@ impl Sender {
                 Err(Refused { code: Code::QueueFull, opaque }) => pending = opaque,
                 Err(Refused { code, opaque }) => return opaque.settle(Err(self.ledger.refusal(code))),
             }
-            std::thread::sleep(BREATH);
+            self.pause(BREATH);
+        }
+    }
+
+    fn pause(&self, wait: Duration) {
+        Courier::relieve(&self.producer.client, wait);
+    }
+
+    /// Takes the outcomes that have arrived. Without a wait, a poll serves one event.
+    fn catch_up(&self) {
+        let (settled, mut before) = (|| Some(self.ledger.settled.load(Ordering::Relaxed)), None);
+        while std::mem::replace(&mut before, settled()) != before {
+            self.pause(Duration::ZERO);
         }
     }
 
     /// Waits for every record's outcome.
     pub fn finish(self) {}
 
-    /// All that a measured producer has sent so far. It waits for the client's next statistics.
+    /// All that a bulk producer has sent so far. It waits for the client's next statistics.
     pub fn traffic(&self) -> Traffic {
-        let traffic = || *self.producer.client.context().1.lock();
+        let Some(traffic) = &self.producer.client.context().traffic else { return Traffic::default() };
+        let traffic = || *traffic.lock();
         let (asked, before) = (Instant::now(), traffic());
         let is_stale = |now: Traffic| now.reports == before.reports;
         while is_stale(traffic()) && asked.elapsed() < Duration::from_secs(2) {
-            std::thread::sleep(BREATH);
+            self.pause(BREATH);
         }
         traffic()
     }
@@ -204,7 +203,7 @@ impl Sender {
     pub fn wait(&self) {
         // The client's `message.timeout.ms` bounds this wait.
         while self.ledger.settled.load(Ordering::Acquire) < self.sent {
-            std::thread::sleep(BREATH);
+            self.pause(BREATH);
         }
     }
 }
@@ -212,101 +211,5 @@ impl Sender {
 impl Drop for Sender {
     fn drop(&mut self) {
         self.wait();
-    }
-}
-
-/// What one sender is still owed.
-struct Ledger {
-    topic: Arc<str>,
-    outcomes: Outcomes,
-    settled: AtomicU64,
-    /// The weight of records that were settled since the sender last ran out of room.
-    freed: AtomicUsize,
-}
-
-impl Ledger {
-    fn refusal(&self, code: Code) -> Failure {
-        let topic = &self.topic;
-        match code {
-            Code::MessageSizeTooLarge => Failure::new(
-                FailureKind::Invalid,
-                format!("the record is too large for topic {topic} (see its max.message.bytes)"),
-            ),
-            _ => Failure::from_code(code, "")
-                .reworded(FailureKind::Denied, || format!("Write is denied on topic {topic}")),
-        }
-    }
-}
-
-/// Travels with a record until its outcome is known.
-struct Pending {
-    ledger: Arc<Ledger>,
-    number: u64,
-    weight: usize,
-    timestamp: i64,
-}
-
-impl Pending {
-    fn receipt(&self, message: &BorrowedMessage) -> Receipt {
-        let timestamp = match message.timestamp() {
-            Timestamp::LogAppendTime(appended) if appended != MOCK_APPEND_TIME => appended,
-            _ => self.timestamp,
-        };
-        Receipt {
-            partition: Partition::new(Arc::clone(&self.ledger.topic), message.partition()),
-            offset: Some(message.offset()).filter(|&offset| offset >= 0),
-            timestamp: Some(timestamp).filter(|&timestamp| timestamp != -1),
-            key_size: message.key().map(<[u8]>::len),
-            value_size: message.payload().map(<[u8]>::len),
-            latency: produce::latency(message),
-        }
-    }
-
-    fn settle(&self, outcome: Result<Receipt, Failure>) {
-        (self.ledger.outcomes)(self.number, outcome);
-        self.ledger.freed.fetch_add(self.weight, Ordering::Relaxed);
-        self.ledger.settled.fetch_add(1, Ordering::Release);
-    }
-}
-
-/// Receives the producer's events.
-struct Courier(Listener, Mutex<Traffic>);
-
-impl Courier {
-    fn failure(&self, pending: &Pending, error: &KafkaError, message: &BorrowedMessage) -> Failure {
-        // Whole seconds, so that records which fail together share one cause.
-        let waited = Duration::from_secs(produce::latency(message).as_secs().max(1));
-        let failure = (pending.ledger.refusal(error.rdkafka_error_code().unwrap_or(Code::Unknown)))
-            .reworded(FailureKind::Unreachable, || self.0.health.silence(waited).message);
-        if produce::may_be_written(message) {
-            Failure::new(FailureKind::Unconfirmed, format!("the record may have been written: {failure}"))
-        } else {
-            failure
-        }
-    }
-}
-
-impl ClientContext for Courier {
-    fn log(&self, level: RDKafkaLogLevel, facility: &str, message: &str) {
-        self.0.log(level, facility, message);
-    }
-
-    fn stats_raw(&self, report: &[u8]) {
-        self.1.lock().add(report);
-    }
-
-    fn error(&self, error: KafkaError, reason: &str) {
-        self.0.error(error, reason);
-    }
-}
-
-impl ProducerContext for Courier {
-    type DeliveryOpaque = Box<Pending>;
-
-    fn delivery(&self, result: &DeliveryResult, pending: Box<Pending>) {
-        pending.settle(match result {
-            Ok(message) => Ok(pending.receipt(message)),
-            Err((error, message)) => Err(self.failure(&pending, error, message)),
-        });
     }
 }

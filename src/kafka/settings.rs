@@ -26,8 +26,9 @@ pub enum Fetch {
     Peek,
     /// A few records from each of many partitions.
     Small,
-    /// As much as can be processed, in replies of this size.
-    Bulk { reply_kib: usize, partition_kib: usize },
+    /// As much as can be processed, in replies of this size. If `is_ahead`, the next is asked for
+    /// while the last still takes memory.
+    Bulk { reply_kib: usize, partition_kib: usize, is_ahead: bool },
     /// Waits at the end of the log. That holds up the connection, so a tail has its own client.
     Waiting,
 }
@@ -40,7 +41,7 @@ const IDENTITIES: [&str; 5] =
 const LARGEST_RECORD: &str = "104857600";
 
 /// Without idempotence, only one request at a time keeps records in order through a retry.
-const IN_FLIGHT: &str = "max.in.flight.requests.per.connection";
+pub(super) const IN_FLIGHT: &str = "max.in.flight.requests.per.connection";
 
 struct Settings(BTreeMap<String, String>);
 
@@ -94,12 +95,13 @@ pub(super) fn reader(connection: &Connection, fetch: Fetch, isolation: Isolation
     let (partition_kib, reply_kib, wait_ms) = match fetch {
         Fetch::Peek => (32, 2048, "10"),
         Fetch::Small => (64, 2048, "10"),
-        Fetch::Bulk { reply_kib, partition_kib } => (partition_kib, reply_kib, "10"),
+        Fetch::Bulk { reply_kib, partition_kib, .. } => (partition_kib, reply_kib, "10"),
         Fetch::Waiting => (1024, 1024, "250"),
     };
     settings.default("max.partition.fetch.bytes", &(partition_kib << 10).to_string());
     settings.default("fetch.max.bytes", &(reply_kib << 10).to_string());
-    settings.default("queued.min.messages", if fetch == Fetch::Peek { "1" } else { "8000" });
+    let is_ahead = !matches!(fetch, Fetch::Peek | Fetch::Bulk { is_ahead: false, .. });
+    settings.default("queued.min.messages", if is_ahead { "8000" } else { "1" });
     settings.default("queued.max.messages.kbytes", "8192");
     settings.default("fetch.queue.backoff.ms", "1");
     settings.default("fetch.error.backoff.ms", "100");

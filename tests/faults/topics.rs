@@ -51,6 +51,21 @@ fn a_topic_made_anew_replaces_the_old_one_in_every_open_view() {
 
 #[test]
 #[ignore = "needs Kafka"]
+fn a_read_of_a_topic_made_anew_meanwhile_is_not_complete() {
+    let kafka = Kafka::shared();
+    let (ottla, topic) = (kafka.ottla(), kafka.topic(1));
+    write(&kafka, &topic, 1, 0..LONG_PARTITION);
+    let dump = padded(&ottla, &["read", &topic]);
+    // Ottla takes a read of under a second to be too short for this.
+    std::thread::sleep(std::time::Duration::from_millis(1_500));
+    kafka.delete_topic(&topic);
+    kafka.create_topic(&topic, 1, &[]);
+    write(&kafka, &topic, 1, LONG_PARTITION..2 * LONG_PARTITION);
+    dump.finish().exits(2).says("deleted and created again meanwhile");
+}
+
+#[test]
+#[ignore = "needs Kafka"]
 fn a_member_reads_a_new_partition_from_its_start() {
     let kafka = Kafka::shared();
     let (ottla, topic) = (kafka.ottla(), kafka.topic(1));

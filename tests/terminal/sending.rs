@@ -116,6 +116,19 @@ fn a_timestamp_past_retention_is_sent_only_on_request() {
 
 #[test]
 #[ignore = "needs Kafka"]
+fn the_command_asks_about_a_timestamp_past_retention() {
+    let kafka = Kafka::shared();
+    let (topic, ottla) = (kafka.topic_with(1, &[("retention.ms", "3600000")]), kafka.ottla());
+    let send = |age| ["send", &topic, "v", "--timestamp", age];
+    Pty::spawn(&ottla, &send("2h")).shows("would delete it").shows("[y/N]").keys("n\r").exits_with(2);
+    assert!(kafka.consume(&topic).is_empty());
+    Pty::spawn(&ottla, &send("5m")).shows("-0@0").exits();
+    Pty::spawn(&ottla, &send("2h")).shows("[y/N]").keys("y\r").shows("-0@1").exits();
+    ottla.run(&send("2h")).exits(0).says("would delete it");
+}
+
+#[test]
+#[ignore = "needs Kafka"]
 fn a_send_that_outruns_the_hash_warning_is_refused() {
     let kafka = Kafka::shared();
     let (topic, ottla) = (kafka.topic(6), kafka.ottla());

@@ -55,7 +55,7 @@ fn print(args: &Args, context: &Context, file: Option<&ExportFile>) -> Result<(E
         partitions: args.partitions.chosen(),
         isolation: if args.uncommitted { Isolation::Uncommitted } else { Isolation::Committed },
         topics,
-        key_home: None,
+        ..Source::default()
     };
     let layout = args.printing.layout(context.output, args.query.is_some())?;
     let plan = context.engine.plan_latest(&source, &context.cancel)?;

@@ -30,7 +30,7 @@ use super::console::notice;
 use super::{Context, Exit};
 use crate::engine::render::Layout;
 use crate::engine::{
-    Control, Coverage, Direction, Edge, Ending, ExportFile, PageSize, Plan, Progress, Source, Step,
+    Control, Coverage, Direction, Edge, Ending, ExportFile, PageSize, Plan, Progress, Purpose, Source, Step,
 };
 use crate::record::Record;
 use crate::text::counted;
@@ -44,8 +44,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Exit> {
 
 /// Also returns the number of matches.
 fn print(args: &Args, context: &Context, file: Option<&ExportFile>) -> Result<(Exit, u64)> {
-    let (source, layout) = (args.source(context)?, args.layout(context.output)?);
+    let (mut source, layout) = (args.source(context)?, args.layout(context.output)?);
     let ((pass, limit), (from, _)) = (args.pass()?, args.selection.span(&context.clock)?);
+    if matches!(pass, Pass::Last(_)) {
+        source.purpose = Purpose::Sample;
+    }
     let plan = args.selection.plan(&source, context)?;
     let ends = plan.ends();
     let mut read = Read::new(context, source, &plan, layout, file, limit);

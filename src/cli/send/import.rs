@@ -10,7 +10,7 @@ use super::input::Lines;
 use super::row::Row;
 use super::schemas::Shaper;
 use super::stream::Stream;
-use super::target::{Target, check_partition};
+use super::target::{Target, check_chosen};
 use crate::cli::{Context, Exit};
 use crate::engine::{Knob, Stamping};
 use crate::record::Outgoing;
@@ -49,7 +49,7 @@ impl Survey {
             limits.stamp(Some(ms), stamping).context(at(line))?;
         }
         if let Some((id, line)) = self.last_partition.filter(|_| args.keep_partition) {
-            check_partition(topic, Some(id), target.partitions).context(at(line))?;
+            check_chosen(topic, target.partitions, Some(id)).context(at(line))?;
         }
         // The limit is on a batch as it is sent, so compression may bring a record under it.
         if let Some(limit) = limits.largest_batch.filter(|_| target.settings.get(Knob::Compression) == "none")

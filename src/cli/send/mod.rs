@@ -189,6 +189,10 @@ impl Args {
         self.topic.split(',').map(str::trim)
     }
 
+    fn is_bulk(&self) -> bool {
+        matches!(self.input, Some(Input::Lines | Input::Jsonl)) || self.template || self.saved.is_some()
+    }
+
     fn header_list(&self) -> Result<HeaderList> {
         let mut list = HeaderList::default();
         for header in &self.headers {
@@ -201,10 +205,9 @@ impl Args {
         Ok(list)
     }
 
+    /// Rows of jsonl have times of their own.
     fn time(&self, context: &Context) -> Result<Option<i64>> {
-        let time = self
-            .timestamp
-            .as_ref()
+        let time = (self.timestamp.as_ref().filter(|_| self.input != Some(Input::Jsonl)))
             .map(|text| context.clock.parse(text))
             .transpose()
             .context("--timestamp")?;

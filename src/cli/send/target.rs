@@ -2,16 +2,15 @@
 
 use std::io::{self, IsTerminal};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::Args;
 use super::receipt::Row;
 use crate::cli::Context;
-use crate::cli::confirm::confirm;
+use crate::cli::confirm::{confirm, has_terminal};
 use crate::cli::console::notice;
-use crate::engine::{FailureKind, NewTopic, ProducerSettings, Writer};
+use crate::engine::{Failure, FailureKind, NewTopic, ProducerSettings, Stamping, Writer, check_partition};
 use crate::record::Outgoing;
-use crate::text::counted;
 
 /// A topic that exists, or in a dry run would.
 pub struct Target<'a> {
@@ -30,16 +29,15 @@ impl<'a> Target<'a> {
         let writer = context.writer()?;
         let prepare = |topic| {
             let partitions = find_or_create(topic, args, context)?;
-            check_partition(topic, args.partition, partitions)?;
+            check_chosen(topic, partitions, args.partition)?;
             let mut settings = ProducerSettings::of(context.engine.connection());
             settings.partitioner = args.partitioner.unwrap_or(settings.partitioner);
-            if let Some(writer) = &writer
-                && args.input.is_none()
-                && !args.template
-                && args.saved.is_none()
-            {
-                writer.clone().with(settings.clone()).connect_ahead(topic);
+            match writer.clone().map(|writer| writer.with(settings.clone())).zip(partitions) {
+                Some((writer, count)) if args.is_bulk() => writer.connect_ahead_for_bulk(topic, count),
+                Some((writer, _)) => writer.connect_ahead(topic),
+                None => {}
             }
+            check_timestamp(topic, args, context)?;
             if has_keys
                 && args.partition.is_none()
                 && !args.keep_partition
@@ -69,13 +67,24 @@ impl<'a> Target<'a> {
     }
 }
 
-pub fn check_partition(topic: &str, id: Option<i32>, count: Option<usize>) -> Result<()> {
-    match id.zip(count) {
-        Some((id, count)) if id as usize >= count => {
-            bail!("{topic} has no partition {id}: it has {}, from 0", counted(count as i64, "partition"))
+/// Passes if no partition is chosen, or their number is not known.
+pub fn check_chosen(topic: &str, partitions: Option<usize>, id: Option<i32>) -> Result<(), Failure> {
+    partitions.zip(id).map_or(Ok(()), |(count, id)| check_partition(topic, count, id))
+}
+
+/// Says if retention would delete a record of the time in `--timestamp`, and asks if there is anybody to ask.
+fn check_timestamp(topic: &str, args: &Args, context: &Context) -> Result<()> {
+    let Some(ms) = args.time(context)? else { return Ok(()) };
+    let limits = context.engine.limits(topic, &context.cancel);
+    // What the broker refuses outright, it explains itself.
+    if let (Some(why), None) = (limits.objection(ms, Stamping::Checked), limits.objection(ms, Stamping::Keep))
+    {
+        notice(format_args!("warning: {why}"));
+        if has_terminal() && !context.dry_run {
+            confirm(context, "Send it all the same?")?;
         }
-        _ => Ok(()),
     }
+    Ok(())
 }
 
 fn find_or_create(topic: &str, args: &Args, context: &Context) -> Result<Option<usize>> {
@@ -88,7 +97,7 @@ fn find_or_create(topic: &str, args: &Args, context: &Context) -> Result<Option<
         found => return Ok(Some(found?)),
     }
     let planned = args.partitions.map(|count| count as usize);
-    check_partition(topic, args.partition, planned)?;
+    check_chosen(topic, planned, args.partition)?;
     let new =
         NewTopic { name: topic.into(), partitions: args.partitions, replicas: None, config: Vec::new() };
     // A read-only connection can still preview, though without the broker's check.

@@ -74,8 +74,7 @@ impl Engine {
         control: &Control,
     ) -> Result<CopyPlan, Failure> {
         let (at_most, cancel) = (chosen.at_most()?, &control.cancel);
-        let topic = destination.topic(topic, cancel)?;
-        let limits = destination.limits(&topic.name, cancel);
+        let (topic, limits) = destination.topic_with_limits(topic, cancel)?;
         let is_same_cluster = Arc::ptr_eq(&self.0, &destination.0)
             || self.admin().cluster_id().is_ok_and(|id| destination.admin().cluster_id() == Ok(id));
         let shares_schemas = match (&self.connection().registry, &destination.connection().registry) {

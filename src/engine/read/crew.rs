@@ -20,7 +20,7 @@ const FEW_RANGES: usize = 100;
 const KIB_A_WORKER: usize = 2048;
 const SMALLEST_FETCH_KIB: usize = 128;
 /// What all the workers' unpacked replies may take before no further worker joins.
-const UNPACKED_BYTES: usize = 80 << 20;
+const UNPACKED_BYTES: usize = 96 << 20;
 
 /// What a sink wants of each range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,9 @@ pub(super) enum Helping {
     Few,
     /// All of it, at the pace of the other ranges.
     Abreast,
+    /// As `Abreast`, for a producer. It has one batch under way to each partition, so it needs
+    /// records of all at once, and more workers would only wait for it.
+    Paced,
     All,
 }
 
@@ -67,14 +70,16 @@ impl Crew {
         let largest = if is_slow { KIB_A_WORKER } else { KIB_A_WORKER / 2 };
         let brokers = leaders.clamp(1, each).next_power_of_two();
         let reply_kib = (KIB_A_WORKER / brokers).clamp(SMALLEST_FETCH_KIB, largest);
+        // On a slow link, going through a reply takes little time beside the wait for the next.
+        let bulk = |partition_kib| Fetch::Bulk { reply_kib, partition_kib, is_ahead: !is_slow };
         let fetch = match helping {
             Helping::Batch => Fetch::Peek,
             Helping::Few => Fetch::Small,
-            Helping::Abreast => {
+            Helping::Abreast | Helping::Paced => {
                 let parts = each.div_ceil(brokers).next_power_of_two();
-                Fetch::Bulk { reply_kib, partition_kib: (reply_kib / parts).max(SMALLEST_FETCH_KIB) }
+                bulk((reply_kib / parts).max(SMALLEST_FETCH_KIB))
             }
-            Helping::All => Fetch::Bulk { reply_kib, partition_kib: reply_kib },
+            Helping::All => bulk(reply_kib),
         };
         Self { first, most, fetch }
     }

@@ -164,8 +164,8 @@ impl<T: Default> Lanes<T> {
     }
 
     /// A read that ran to its end has failed if it has gaps, or if the registry failed it.
-    pub fn coverage(&self, ending: Ending) -> Coverage {
-        let mut gaps = self.gaps.clone();
+    pub fn coverage(&self, ending: Ending, mut gaps: Vec<Gap>) -> Coverage {
+        gaps.extend_from_slice(&self.gaps);
         gaps.sort_by_key(|gap| (gap.partition.clone(), gap.offsets.as_ref().map(|offsets| offsets.start)));
         gaps.dedup_by(|next, gap| match (&mut gap.offsets, &next.offsets) {
             (Some(span), Some(more))

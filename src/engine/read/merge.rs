@@ -107,7 +107,7 @@ impl Merge {
                 break ending;
             }
         };
-        scan.coverage(ending)
+        scan.coverage(ending, engine)
     }
 }
 

@@ -9,6 +9,7 @@
 
 mod chosen;
 mod crew;
+mod identity;
 mod lanes;
 mod merge;
 mod plan;
@@ -28,5 +29,5 @@ pub use merge::{Merge, PageSize, Step};
 pub use plan::{Cursors, Edge, Plan, Range};
 pub use report::{Control, Coverage, Ending, Gap, Progress};
 pub use sinks::Stamp;
-pub use source::Source;
+pub use source::{Purpose, Source};
 pub use tail::Live;

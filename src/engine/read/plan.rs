@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::thread;
 
 use super::crew::{Crew, Extent, Helping};
-use super::source::{Filter, Source};
+use super::identity::Identity;
+use super::source::{Filter, Purpose, Source};
 use super::{Control, Gap};
 use crate::engine::{
     Bounds, Cancel, Engine, Failure, FailureKind, Isolation, PerPartition, TopicInfo, partition_for_key,
@@ -70,6 +71,8 @@ pub struct Plan {
     pub(super) likely: BTreeSet<Partition>,
     /// How many brokers the ranges can be on.
     pub(super) leaders: usize,
+    pub(super) purpose: Purpose,
+    pub(super) identity: Option<Arc<Identity>>,
     pub(super) gaps: Vec<Gap>,
     pub(super) starts: Cursors,
     pub(super) ends: Cursors,
@@ -95,6 +98,11 @@ impl Plan {
         Extent { offsets: self.offsets(), ranges: self.ranges.len(), leaders: self.leaders }
     }
 
+    /// For a sink that takes each partition in order.
+    pub(super) fn helping(&self) -> Helping {
+        if self.purpose == Purpose::Copy && self.filter.passes_all() { Helping::Paced } else { Helping::All }
+    }
+
     pub(super) fn of(ranges: Vec<Range>) -> Self {
         Self { ranges, ..Self::default() }
     }
@@ -110,7 +118,8 @@ impl Engine {
     pub fn plan(&self, source: &Source, from: &Edge, to: &Edge, cancel: &Cancel) -> Result<Plan, Failure> {
         let topics = source.find(self, cancel)?;
         let limits = source.query.limits();
-        let mut plan = Plan { filter: source.filter(), isolation: source.isolation, ..Plan::default() };
+        let Source { isolation, purpose, .. } = *source;
+        let mut plan = Plan { filter: source.filter(), isolation, purpose, ..Plan::default() };
         (plan.filter.not_before, plan.filter.before) = (from.time(), to.time());
         if let Some(key) = &limits.key {
             let home = |topic: &TopicInfo| match &source.key_home {
@@ -129,6 +138,7 @@ impl Engine {
             }
             self.bounds(&topics, cancel)
         });
+        plan.identity = Some(Identity::of(topics, self));
         // Only a lower time bound cuts a range: past any offset there can still be an earlier time.
         let mut earliest = match from.time().max(limits.not_before) {
             Some(time) => self.first_offsets_at(time, &bounds, cancel),
@@ -170,8 +180,12 @@ impl Engine {
     fn connect_ahead(&self, topics: &[TopicInfo], plan: &Plan) {
         let ranges = topics.iter().map(|topic| topic.partitions.len()).sum();
         let extent = Extent { offsets: u64::MAX, ranges, leaders: plan.leaders };
-        let helpings = plan.filter.passes_all().then_some(Helping::Few).into_iter().chain([Helping::All]);
-        let crews = helpings.map(|helping| Crew::new(extent, helping, true));
+        let helpings: &[Helping] = match plan.purpose {
+            Purpose::Any if plan.filter.passes_all() => &[Helping::Few, Helping::All],
+            Purpose::Sample if plan.filter.passes_all() => &[Helping::Few],
+            _ => &[plan.helping()],
+        };
+        let crews = helpings.iter().map(|&helping| Crew::new(extent, helping, true));
         let fetches = crews.flat_map(|crew| std::iter::repeat_n(crew.fetch, crew.first));
         // All are held at once, or the pool would lend the same one again. A failure recurs in the read.
         let mut readers: Vec<_> = fetches.flat_map(|fetch| self.lease(fetch, plan.isolation)).collect();

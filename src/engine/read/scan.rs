@@ -136,8 +136,10 @@ impl<T: Default + Send> Scan<T> {
         }
     }
 
-    pub fn coverage(&self, ending: Ending) -> Coverage {
-        self.lanes().coverage(ending)
+    pub fn coverage(&self, ending: Ending, engine: &Engine) -> Coverage {
+        let identity = self.plan.identity.as_ref().filter(|_| ending != Ending::Cancelled);
+        let renewed = identity.map(|identity| identity.gaps(&self.plan.ranges, engine));
+        self.lanes().coverage(ending, renewed.unwrap_or_default())
     }
 }
 

@@ -29,7 +29,7 @@ impl Engine {
         let folder = || Folder { state: init(), step: &step };
         let (folders, ending) =
             scan.run(self, Helping::All, folder, || scan.drain(control, |_, _| Continue(())));
-        (folders.into_iter().map(|folder| folder.state).collect(), scan.coverage(ending))
+        (folders.into_iter().map(|folder| folder.state).collect(), scan.coverage(ending, self))
     }
 
     /// Writes up to `limit` matches, in offset order within each partition. `render` runs on the
@@ -58,8 +58,8 @@ impl Engine {
                 if result.is_ok() && written < limit { Continue(()) } else { Break(()) }
             })
         };
-        let (_, ending) = scan.run(self, Helping::All, || Renderer(&render), sink);
-        let mut coverage = scan.coverage(ending);
+        let (_, ending) = scan.run(self, plan.helping(), || Renderer(&render), sink);
+        let mut coverage = scan.coverage(ending, self);
         coverage.progress.matched = written;
         result.map(|()| coverage)
     }
@@ -88,7 +88,7 @@ impl Engine {
             })
         };
         let (_, ending) = scan.run(self, Helping::Batch, || FirstMatch, sink);
-        let gaps = scan.coverage(ending).gaps;
+        let gaps = scan.coverage(ending, self).gaps;
         let outcome = |(range, stamp): (&Range, Option<Stamp>)| {
             // What retention has just taken is no longer anyone's first record.
             let searched = range.start..stamp.map_or(range.end, |stamp| stamp.offset);

@@ -19,6 +19,17 @@ pub struct Source {
     pub isolation: Isolation,
     /// Where the query's key is known to be. It is read first, in place of the partition that Java would pick.
     pub key_home: Option<Partition>,
+    pub purpose: Purpose,
+}
+
+/// What a read is for. It sizes the fetches, and never changes the answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Any,
+    /// A few records of each partition.
+    Sample,
+    Copy,
 }
 
 impl Source {

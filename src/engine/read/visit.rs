@@ -19,7 +19,7 @@ impl Engine {
         let scan: Scan<bool> = Scan::new(plan.clone(), Direction::Oldest);
         let sink = || scan.drain(control, |_, piece| if piece.output { Break(()) } else { Continue(()) });
         let (_, ending) = scan.run(self, Helping::All, || Visitor(&visit), sink);
-        scan.coverage(ending)
+        scan.coverage(ending, self)
     }
 }
 

@@ -95,7 +95,7 @@ pub struct Bulk {
 }
 
 impl Writer {
-    /// `on_outcome` gets each record's number, from 0, on another thread.
+    /// `on_outcome` gets each record's number, from 0, on the sending thread or another.
     pub fn bulk(
         &self,
         topic: &str,
@@ -107,7 +107,7 @@ impl Writer {
             tally.lock().count(number, &outcome);
             on_outcome(number, outcome);
         };
-        Ok(Bulk { sender: self.measured_sender(topic, Box::new(count))?, report, started: Instant::now() })
+        Ok(Bulk { sender: self.bulk_sender(topic, Box::new(count))?, report, started: Instant::now() })
     }
 }
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-use crate::engine::{Cancel, Engine, Failure, FailureKind};
+use crate::engine::{Cancel, Engine, Failure, FailureKind, TopicInfo, side_by_side};
+use crate::kafka::check_topic_name;
 use crate::time;
 
 /// Kafka's default retention, assumed where a topic's own cannot be read.
@@ -60,6 +61,17 @@ impl Engine {
     pub fn limits(&self, topic: &str, cancel: &Cancel) -> TopicLimits {
         let settings = self.admin().topic_configs(&[topic.into()], cancel).pop();
         TopicLimits::new(topic, settings.unwrap_or(Ok(BTreeMap::new())))
+    }
+
+    /// A topic that exists, and its limits, in one round trip.
+    pub(in crate::engine) fn topic_with_limits(
+        &self,
+        topic: &str,
+        cancel: &Cancel,
+    ) -> Result<(TopicInfo, TopicLimits), Failure> {
+        check_topic_name(topic)?;
+        let (found, limits) = side_by_side(|| self.topic(topic, cancel), || self.limits(topic, cancel));
+        Ok((found?, limits))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::ControlFlow;
 
-use crate::engine::{Cancel, Direction, Edge, Engine, PageSize, Partitioner, Source};
+use crate::engine::{Cancel, Direction, Edge, Engine, PageSize, Partitioner, Purpose, Source};
 use crate::time::Point;
 
 const SAMPLE: PageSize = PageSize { records: 200, bytes: 1 << 20 };
@@ -31,7 +31,7 @@ impl fmt::Display for Misplacement {
 impl Engine {
     /// Samples the newest records. A topic that cannot be read gives no evidence.
     pub fn misplacement(&self, topic: &str, chosen: Partitioner, cancel: &Cancel) -> Option<Misplacement> {
-        let source = Source { topics: vec![topic.into()], ..Source::default() };
+        let source = Source { topics: vec![topic.into()], purpose: Purpose::Sample, ..Source::default() };
         let plan = self.plan(&source, &Edge::At(Point::Start), &Edge::At(Point::End), cancel).ok()?;
         let partitions = Some(plan.ends().len()).filter(|&count| count > 1)?;
         let mut keys = BTreeSet::new();

@@ -1,6 +1,8 @@
 //! The shape of every admin call: start it with options and a queue, then read its result event.
 
+use std::cell::LazyCell;
 use std::ptr::null_mut;
+use std::time::{Duration, Instant};
 
 use rdkafka::bindings as rd;
 use rdkafka::consumer::Consumer as _;
@@ -53,9 +55,11 @@ impl Admin {
             );
         }
 
+        let asked = Instant::now();
+        let cause = LazyCell::new(|| self.cause(asked));
         let mut interruption = Failure::new(FailureKind::Other, "the call got no result");
         for _ in 0..results.iter().filter(|result| result.is_none()).count() {
-            let next_event = |wait: std::time::Duration| {
+            let next_event = |wait: Duration| {
                 // SAFETY: the queue is live, and a polled event is ours to destroy.
                 unsafe {
                     let event = rd::rd_kafka_queue_poll(queue.get(), wait.as_millis() as i32);
@@ -81,7 +85,8 @@ impl Admin {
             if result.is_ok() {
                 self.listener().health.set_link(Link::Up);
             }
-            results[index] = Some(result.map_err(|failure| self.explained(failure)));
+            results[index] =
+                Some(result.map_err(|failure| failure.reworded(FailureKind::Unreachable, || cause.clone())));
         }
         results.into_iter().map(|result| result.unwrap_or_else(|| Err(interruption.clone()))).collect()
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::Worker;
 use crate::config::store::Store;
 use crate::engine::copy::{CopyOptions, CopyPlan, Count};
-use crate::engine::{Cancel, Chosen, Control, Edge, Engine, ExportFile, Exported, Failure};
+use crate::engine::{Cancel, Chosen, Control, Edge, Engine, ExportFile, Exported, Failure, Purpose, Source};
 use crate::tui::Everywhere;
 use crate::tui::request::Reply;
 use crate::tui::transfer::{Export, Scope, TransferJob, TransferNews};
@@ -46,12 +46,12 @@ fn metered<R>(worker: &Worker, stop: Cancel, work: impl FnOnce(&Control) -> R) -
     })
 }
 
-fn choose(engine: &Engine, scope: Scope, cancel: &Cancel) -> Result<Chosen, Failure> {
+fn choose(engine: &Engine, scope: Scope, purpose: Purpose, cancel: &Cancel) -> Result<Chosen, Failure> {
     Ok(match scope {
         Scope::Marks(records) => Chosen::Held(records),
-        Scope::Results(source) => {
-            Chosen::Planned(engine.plan(&source, &Edge::START, &Edge::END, cancel)?.into())
-        }
+        Scope::Results(source) => Chosen::Planned(
+            engine.plan(&Source { purpose, ..*source }, &Edge::START, &Edge::END, cancel)?.into(),
+        ),
     })
 }
 
@@ -67,7 +67,7 @@ fn plan(
         None => worker.engine.clone(),
     };
     destination.writer()?;
-    let chosen = choose(&worker.engine, scope, &worker.cancel)?;
+    let chosen = choose(&worker.engine, scope, Purpose::Copy, &worker.cancel)?;
     metered(worker, worker.cancel.clone(), |control| {
         worker.engine.plan_copy(chosen, destination, topic, CopyOptions::default(), Count::Exact, control)
     })
@@ -75,5 +75,10 @@ fn plan(
 
 fn export(engine: &Engine, wanted: Export, control: &Control) -> Result<Exported, Failure> {
     let file = ExportFile::create(&wanted.path, wanted.replace)?;
-    engine.export(&choose(engine, wanted.scope, &control.cancel)?, &wanted.renderer, file, control)
+    engine.export(
+        &choose(engine, wanted.scope, Purpose::Any, &control.cancel)?,
+        &wanted.renderer,
+        file,
+        control,
+    )
 }
