@@ -102,7 +102,7 @@ impl App {
         match (self.dialogs.last_mut(), self.tab, self.focus) {
             (Some((dialog, _)), ..) => dialog.edit(edit),
             (None, Tab::TopicPage | Tab::Cluster, _) => match &mut self.page {
-                Some(page) if page.settings.is_typing => page.settings.edit_filter(edit),
+                Some(page) if page.settings.filter.is_typing => page.settings.edit_filter(edit),
                 _ => return false,
             },
             (None, Tab::Groups, _) if self.groups.is_typing() => self.groups.edit_filter(edit),

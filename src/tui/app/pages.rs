@@ -43,7 +43,7 @@ impl App {
     pub(super) fn page_contexts(&self) -> &'static [Context] {
         use Context::{Lists, Manage, Pages, Panes, TopicPage, Typing};
         match self.tab {
-            _ if self.page.as_ref().is_some_and(|page| page.settings.is_typing) => &[Typing],
+            _ if self.page.as_ref().is_some_and(|page| page.settings.filter.is_typing) => &[Typing],
             Tab::TopicPage => &[TopicPage, Manage, Pages, Panes, Lists],
             _ => &[Pages, Panes, Lists],
         }

@@ -11,7 +11,9 @@ use super::{cells, charts, detail, members, overview};
 use crate::engine::lag::{Board, GroupLag, Member, PartitionLag, Verdict};
 use crate::record::Partition;
 use crate::tui::keys::{self, Action};
-use crate::tui::widgets::{Canvas, Field, ListCursor, Move, area_of, beside, inside, part_at, stacked};
+use crate::tui::widgets::{
+    Canvas, Field, Filter, ListCursor, Move, area_of, beside, inside, part_at, stacked,
+};
 
 /// From this width on, the members are beside the partitions and not below them.
 const WIDE: u16 = 130;
@@ -37,8 +39,7 @@ pub struct GroupsTab {
     board: Board,
     widths: overview::Widths,
     list: GroupList,
-    filter: Field,
-    typing: bool,
+    filter: Filter,
     focus: Part,
     zoomed: bool,
     partition: ListCursor,
@@ -82,12 +83,12 @@ impl GroupsTab {
     }
 
     pub fn is_typing(&self) -> bool {
-        self.typing
+        self.filter.is_typing
     }
 
     /// `edit` says whether it changed the text.
     pub fn edit_filter(&mut self, edit: impl FnOnce(&mut Field) -> bool) {
-        if edit(&mut self.filter) {
+        if edit(&mut self.filter.field) {
             self.list.choose(None);
             self.refill();
         }
@@ -97,19 +98,19 @@ impl GroupsTab {
     pub fn act(&mut self, action: Action, body: Rect) -> bool {
         match action {
             Action::Move(movement) => self.apply(self.focus, movement, body),
-            Action::Find => (self.typing, self.focus) = (true, Part::List),
-            Action::Enter if self.typing => self.typing = false,
+            Action::Find => (self.filter.is_typing, self.focus) = (true, Part::List),
+            Action::Enter if self.filter.is_typing => self.filter.is_typing = false,
             Action::Enter | Action::Right if self.focus == Part::List => self.open_page(),
             Action::Toggle | Action::MarkTopic => self.mark(action == Action::MarkTopic),
             Action::Enter | Action::Zoom => self.zoomed = !self.zoomed,
             Action::Next => self.cycle(1),
             Action::Previous => self.cycle(self.parts().len() - 1),
-            Action::Back if self.zoomed && !self.typing => self.zoomed = false,
-            Action::Back if !self.marked.is_empty() && !self.typing => self.marked.clear(),
+            Action::Back if self.zoomed && !self.filter.is_typing => self.zoomed = false,
+            Action::Back if !self.marked.is_empty() && !self.filter.is_typing => self.marked.clear(),
             Action::Back | Action::Left if self.focus != Part::List => self.focus = Part::List,
-            Action::Back if self.typing || !self.filter.is_empty() => {
+            Action::Back if self.filter.is_shown() => {
                 self.list.hold();
-                (self.typing, self.filter) = (false, Field::default());
+                self.filter = Filter::default();
                 self.refill();
             }
             _ => return false,
@@ -203,7 +204,7 @@ impl GroupsTab {
     fn turn_to(&mut self, part: Part) {
         if self.parts().contains(&part) {
             self.list.hold();
-            (self.focus, self.typing) = (part, false);
+            (self.focus, self.filter.is_typing) = (part, false);
         }
     }
 
@@ -227,13 +228,9 @@ impl GroupsTab {
         &[Part::List, Part::Partitions, Part::Members][..count]
     }
 
-    fn shows_filter(&self) -> bool {
-        self.typing || !self.filter.is_empty()
-    }
-
     fn header_rows(&self, part: Part) -> usize {
         match part {
-            Part::List => 1 + usize::from(self.shows_filter()),
+            Part::List => 1 + self.filter.height(),
             Part::Partitions => self.list.selected().map_or(0, detail::header_rows),
             _ => 0,
         }
@@ -306,9 +303,7 @@ impl GroupsTab {
 
     fn draw_list(&self, canvas: &mut Canvas) {
         canvas.title("Groups", self.list_facts(canvas));
-        if self.shows_filter() {
-            self.filter.draw_after("/", &mut canvas.rows(0..1), self.typing, "group or topic");
-        }
+        self.filter.draw(canvas, "group or topic");
         let rows = &self.list.rows;
         if rows.is_empty() {
             let (none, advice) = if self.board.groups.is_empty() {

@@ -237,8 +237,8 @@ impl Page {
             Action::Next => self.focus = parts[(place + 1) % parts.len()],
             Action::Previous => self.focus = parts[(place + parts.len() - 1) % parts.len()],
             Action::Zoom => self.zoomed = !self.zoomed,
-            Action::Find => (self.focus, self.settings.is_typing) = (Part::Settings, true),
-            Action::Enter if self.settings.is_typing => self.settings.is_typing = false,
+            Action::Find => (self.focus, self.settings.filter.is_typing) = (Part::Settings, true),
+            Action::Enter if self.settings.filter.is_typing => self.settings.filter.is_typing = false,
             Action::Back if self.settings.clear_filter() => {}
             Action::Back if self.zoomed => self.zoomed = false,
             _ => return false,
@@ -271,7 +271,7 @@ impl Page {
             _ => (1..=self.rows(part)).contains(&row),
         };
         self.focus = part;
-        self.settings.is_typing &= part == Part::Settings;
+        self.settings.filter.is_typing &= part == Part::Settings;
         self.go(part, scroll.map_or(Move::Click(row), Move::Scroll), body, effects);
         is_on_row
     }

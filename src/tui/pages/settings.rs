@@ -7,15 +7,14 @@ use crate::engine::Failure;
 use crate::engine::admin::{Origin, Setting, readable};
 use crate::text;
 use crate::tui::theme::Theme;
-use crate::tui::widgets::{Canvas, Column, Field, ListCursor, Move, Table};
+use crate::tui::widgets::{Canvas, Column, Field, Filter, ListCursor, Move, Table};
 
 #[derive(Default)]
 pub struct Settings {
     all: Watched<Vec<Setting>>,
     rows: Vec<Row>,
     cursor: ListCursor,
-    filter: Field,
-    pub is_typing: bool,
+    pub filter: Filter,
 }
 
 enum Row {
@@ -44,21 +43,17 @@ impl Settings {
 
     /// `edit` says whether it changed the text.
     pub fn edit_filter(&mut self, edit: impl FnOnce(&mut Field) -> bool) {
-        if edit(&mut self.filter) {
+        if edit(&mut self.filter.field) {
             self.refilter(false);
         }
     }
 
     /// Says whether there was one.
     pub(super) fn clear_filter(&mut self) -> bool {
-        let had_one = self.has_filter_row();
-        (self.filter, self.is_typing) = (Field::default(), false);
+        let had_one = self.filter.is_shown();
+        self.filter = Filter::default();
         self.refilter(true);
         had_one
-    }
-
-    fn has_filter_row(&self) -> bool {
-        self.is_typing || !self.filter.is_empty()
     }
 
     fn refilter(&mut self, keep_selected: bool) {
@@ -85,15 +80,15 @@ impl Settings {
 
     /// Whether this row of the pane shows a setting.
     pub(super) fn has_row(&self, row: usize, height: usize) -> bool {
-        let top = usize::from(self.has_filter_row());
+        let top = self.filter.height();
         let shown = &self.rows[self.cursor.visible(self.rows.len(), height.saturating_sub(top))];
         matches!(row.checked_sub(top).and_then(|row| shown.get(row)), Some(Row::Setting(_)))
     }
 
     pub(super) fn go(&mut self, movement: Move, height: usize) {
-        let top = usize::from(self.has_filter_row());
+        let top = self.filter.height();
         let movement = match movement {
-            Move::Click(row) if row < top => return self.is_typing = true,
+            Move::Click(row) if row < top => return self.filter.is_typing = true,
             Move::Click(row) => Move::Click(row - top),
             other => other,
         };
@@ -115,10 +110,8 @@ impl Settings {
         if self.all.head(canvas, &name, details.into_iter().collect()).is_none() {
             return;
         }
-        if self.has_filter_row() {
-            self.filter.draw_after("/", &mut canvas.rows(0..1), self.is_typing, "part of a name or a value");
-        }
-        let canvas = &mut canvas.rows(self.has_filter_row().into()..canvas.height());
+        self.filter.draw(canvas, "part of a name or a value");
+        let canvas = &mut canvas.rows(self.filter.height()..canvas.height());
         if self.rows.is_empty() {
             return canvas.message("No setting matches", theme.text, "");
         }

@@ -8,7 +8,7 @@ use ratatui::layout::{Position, Rect};
 use self::listing::Listing;
 use super::keys::Action;
 use super::request::{Effects, Job, Request, SchemaJob, SchemaPage, Slot, Wanted};
-use super::widgets::{Field, ListCursor, Move, beside, fuzzy, inside};
+use super::widgets::{Field, Filter, ListCursor, Move, beside, fuzzy, inside};
 use crate::text;
 
 /// Below this width the list and the schema take turns.
@@ -20,8 +20,7 @@ pub struct SchemasTab {
     has_registry: bool,
     /// `None` until the registry has answered.
     subjects: Option<Result<Vec<String>, String>>,
-    filter: Field,
-    is_typing: bool,
+    filter: Filter,
     /// The subjects that pass the filter.
     shown: Vec<String>,
     cursor: ListCursor,
@@ -47,12 +46,12 @@ impl SchemasTab {
     }
 
     pub fn is_typing(&self) -> bool {
-        self.is_typing
+        self.filter.is_typing
     }
 
     /// Goes to a record's schema.
     pub fn visit(&mut self, wanted: Wanted, effects: &mut Effects) {
-        (self.filter, self.is_reading, self.is_visit) = (Field::default(), true, true);
+        (self.filter, self.is_reading, self.is_visit) = (Filter::default(), true, true);
         self.want(wanted, effects);
         self.narrow();
     }
@@ -71,7 +70,7 @@ impl SchemasTab {
     }
 
     pub fn edit_filter(&mut self, edit: impl FnOnce(&mut Field) -> bool, effects: &mut Effects) {
-        if edit(&mut self.filter) {
+        if edit(&mut self.filter.field) {
             self.narrow();
             self.cursor = ListCursor::default();
             self.follow_cursor(effects);
@@ -92,7 +91,7 @@ impl SchemasTab {
     pub fn act(&mut self, action: Action, body: Rect, effects: &mut Effects) -> bool {
         match action {
             Action::Move(movement) => self.go(movement, self.is_reading, body, effects),
-            Action::Enter if self.is_typing => self.is_typing = false,
+            Action::Enter if self.filter.is_typing => self.filter.is_typing = false,
             Action::Enter if self.is_reading => self.zoomed = !self.zoomed,
             Action::Zoom => self.zoomed = !self.zoomed,
             Action::Enter | Action::Right => self.turn(true),
@@ -100,10 +99,10 @@ impl SchemasTab {
             Action::Next | Action::Previous => self.turn(!self.is_reading),
             Action::Find => {
                 self.turn(false);
-                self.is_typing = true;
+                self.filter.is_typing = true;
             }
-            Action::Back if self.is_typing || !self.is_reading && !self.filter.is_empty() => {
-                (self.filter, self.is_typing) = Default::default();
+            Action::Back if self.filter.is_typing || !self.is_reading && !self.filter.field.is_empty() => {
+                self.filter = Filter::default();
                 self.narrow();
                 self.follow_cursor(effects);
             }
@@ -134,7 +133,7 @@ impl SchemasTab {
     /// A click, or a turn of the wheel. Says whether the pointer is on a subject or the schema.
     pub fn point(&mut self, at: Position, scroll: Option<isize>, body: Rect, effects: &mut Effects) -> bool {
         let [list, schema] = self.areas(body);
-        let first_row = list.y + u16::from(self.has_filter_row());
+        let first_row = list.y + u16::from(self.filter.is_shown());
         match scroll {
             Some(rows) => self.go(Move::Scroll(rows), schema.contains(at), body, effects),
             None if schema.contains(at) => self.turn(true),
@@ -159,13 +158,9 @@ impl SchemasTab {
         }
     }
 
-    fn has_filter_row(&self) -> bool {
-        self.is_typing || !self.filter.is_empty()
-    }
-
     fn turn(&mut self, is_reading: bool) {
         self.zoomed &= is_reading == self.is_reading;
-        (self.is_reading, self.is_typing) = (is_reading, false);
+        (self.is_reading, self.filter.is_typing) = (is_reading, false);
     }
 
     fn go(&mut self, movement: Move, in_schema: bool, body: Rect, effects: &mut Effects) {
@@ -175,7 +170,7 @@ impl SchemasTab {
             let end = self.listing.as_ref().map_or(0, |(_, listing)| listing.len().saturating_sub(height));
             self.top = self.top.min(end).saturating_add_signed(movement.rows(height as isize - 1)).min(end);
         } else {
-            self.cursor.apply(movement, self.shown.len(), list.saturating_sub(self.has_filter_row().into()));
+            self.cursor.apply(movement, self.shown.len(), list.saturating_sub(self.filter.height()));
             self.follow_cursor(effects);
         }
     }

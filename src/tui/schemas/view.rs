@@ -37,10 +37,8 @@ impl SchemasTab {
             all => Span::styled(text::grouped(all as i64), theme.muted),
         });
         canvas.title("Subjects", count.collect());
-        if self.has_filter_row() {
-            self.filter.draw_after("/", &mut canvas.rows(0..1), self.is_typing, "filter");
-        }
-        let canvas = &mut canvas.rows(self.has_filter_row().into()..canvas.height());
+        self.filter.draw(canvas, "filter");
+        let canvas = &mut canvas.rows(self.filter.height()..canvas.height());
         match &self.subjects {
             None => canvas.message("Loading subjects…", theme.muted, ""),
             Some(Err(problem)) => draw_failure(canvas, "✗ Cannot list subjects", problem),

@@ -14,7 +14,7 @@ use self::gauge::Gauge;
 use self::order::Order;
 pub use self::order::SortBy;
 use super::request::{Effects, Job, Reading, Request, Slot, Survey, TopicJob};
-use super::widgets::{Field, ListCursor, Move, fuzzy};
+use super::widgets::{Field, Filter, ListCursor, Move, fuzzy};
 use crate::engine::{Failure, TopicInfo, is_glob, topic_glob};
 use crate::record::Partition;
 
@@ -28,8 +28,7 @@ pub struct TopicList {
     shown: Vec<usize>,
     order: Order,
     cursor: ListCursor,
-    filter: Field,
-    is_filtering: bool,
+    filter: Filter,
     shows_internal: bool,
     marked: BTreeSet<Arc<str>>,
     gauges: HashMap<Arc<str>, Gauge>,
@@ -140,8 +139,8 @@ impl TopicList {
 
     pub fn go(&mut self, movement: Move, area: Rect) {
         let movement = match movement {
-            Move::Click(0) if self.has_filter_row() => return self.is_filtering = true,
-            Move::Click(row) => Move::Click(row - usize::from(self.has_filter_row())),
+            Move::Click(0) if self.filter.is_shown() => return self.filter.is_typing = true,
+            Move::Click(row) => Move::Click(row - self.filter.height()),
             other => other,
         };
         self.cursor.apply(movement, self.shown.len(), self.list_height(area));
@@ -149,7 +148,7 @@ impl TopicList {
 
     /// Whether this row of the pane shows a topic.
     pub fn has_row(&self, row: usize) -> bool {
-        row.checked_sub(self.has_filter_row().into()).is_some_and(|row| row < self.shown.len())
+        row.checked_sub(self.filter.height()).is_some_and(|row| row < self.shown.len())
     }
 
     /// Puts the cursor on a topic, if it is shown.
@@ -208,23 +207,23 @@ impl TopicList {
 
     /// Whether keys type into the filter.
     pub fn is_filtering(&self) -> bool {
-        self.is_filtering
+        self.filter.is_typing
     }
 
     pub fn set_filtering(&mut self, is_filtering: bool) {
-        self.is_filtering = is_filtering;
+        self.filter.is_typing = is_filtering;
     }
 
     /// `edit` says whether it changed the text.
     pub fn edit_filter(&mut self, edit: impl FnOnce(&mut Field) -> bool) {
-        if edit(&mut self.filter) {
+        if edit(&mut self.filter.field) {
             self.cursor = ListCursor::default();
             self.refilter(None);
         }
     }
 
     pub fn clear_filter(&mut self) {
-        (self.filter, self.is_filtering) = (Field::default(), false);
+        self.filter = Filter::default();
         self.rearrange();
     }
 
@@ -252,10 +251,10 @@ impl TopicList {
     }
 
     pub fn has_filter_row(&self) -> bool {
-        self.is_filtering || !self.filter.is_empty()
+        self.filter.is_shown()
     }
 
     fn list_height(&self, area: Rect) -> usize {
-        usize::from(area.height).saturating_sub(self.has_filter_row().into())
+        usize::from(area.height).saturating_sub(self.filter.height())
     }
 }

@@ -26,15 +26,8 @@ impl TopicList {
             details.extend(self.shows_internal.then(|| Span::styled("with internal", theme.muted)));
         }
         canvas.title("Topics", details);
-        if self.has_filter_row() {
-            self.filter.draw_after(
-                "/",
-                &mut canvas.rows(0..1),
-                self.is_filtering,
-                "part of a name, or a glob",
-            );
-        }
-        let list = &mut canvas.rows(self.has_filter_row().into()..canvas.height());
+        self.filter.draw(canvas, "part of a name, or a glob");
+        let list = &mut canvas.rows(self.filter.height()..canvas.height());
         if self.shown.is_empty() { self.draw_empty(list) } else { self.draw_rows(list) }
     }
 
@@ -43,7 +36,7 @@ impl TopicList {
         match (&self.all, &self.failure) {
             (None, None) if canvas.online => canvas.loading("Loading…"),
             (None, _) => canvas.message("✗ Not listed", theme.bad, ""),
-            _ if !self.filter.is_empty() => {
+            _ if !self.filter.field.is_empty() => {
                 canvas.offer("No topic matches", theme.text, "", &[(Action::Back, "shows all")]);
             }
             _ => canvas.message("No topics", theme.text, ""),
