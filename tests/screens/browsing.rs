@@ -92,6 +92,7 @@ fn a_denied_topic_does_not_look_empty() {
         .reply(ended_with_gap(FailureKind::Denied, "payments"))
         .shows("denied")
         .shows("the cause")
+        .shows("your rights")
         .lacks("No records");
 }
 

@@ -33,18 +33,18 @@ fn notice(group: &GroupLag) -> Option<String> {
         let when = if ms < 1000 { "at any time".into() } else { format!("in ~{}", time::short_span(ms)) };
         return Some(format!("Retention may remove unread records {when}"));
     }
+    let times = group.partitions.iter().find_map(|row| row.time_failure.as_ref()).map(|failure| {
+        let lack = if summary.estimated { "Times are estimates" } else { "No time lag" };
+        format!("{lack}: {}", text::escape(&failure.message))
+    });
     let reason = match summary.verdict {
         Verdict::Stalled => "Records are waiting, and the commit has not moved for over a minute",
         Verdict::Stopped => "Records are waiting, and no member is reading them",
         Verdict::Blocked => "An open transaction is holding records back",
         Verdict::Ahead => "A commit is beyond the end of the log, so new records may be skipped",
-        _ => {
-            let failure = group.partitions.iter().find_map(|row| row.time_failure.as_ref())?;
-            let lack = if summary.estimated { "Times are estimates" } else { "No time lag" };
-            return Some(format!("{lack}: {}", text::escape(&failure.message)));
-        }
+        _ => return times,
     };
-    Some(reason.to_owned())
+    Some(times.map_or_else(|| reason.to_owned(), |times| format!("{reason}. {times}")))
 }
 
 pub fn draw_partitions(

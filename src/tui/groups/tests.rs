@@ -112,6 +112,15 @@ fn the_worst_group_comes_first() {
 }
 
 #[test]
+fn a_verdict_does_not_hide_why_times_are_missing() {
+    let mut stopped = group("shipping", "orders", Verdict::Stopped, 40);
+    stopped.partitions[0].time_failure = Some(Failure::new(FailureKind::Denied, "Read is denied"));
+    let tab = tab_of(board([stopped]));
+    let shown = drawn(Rect::new(0, 0, 140, 20), |canvas| tab.draw(canvas));
+    assert!(shown.contains("no member is reading them. No time lag: Read is denied"), "{shown}");
+}
+
+#[test]
 fn a_page_has_charts_skew_rebalances_and_warnings() {
     let mut stuck = group("shipping", "orders", Verdict::KeepingUp, 40);
     stuck.partitions[2] = PartitionLag {

@@ -164,18 +164,25 @@ impl Stream {
                 FailureKind::Unreachable => "✗ Out of reach",
                 _ => "✗ Could not read",
             };
+            let (reload, check) = (
+                (Action::Reload, "tries again"),
+                (Action::Diagnose, "checks the connection and your rights"),
+            );
             let (advice, way) = match (self.failure(), self.gap_summary(), failure.kind) {
-                (None, Some(gaps), _) => (gaps, (Action::Reload, "tries again")),
+                // Which offsets were denied is no help.
+                (None, _, FailureKind::Denied)
+                    if self.report.troubles().all(|gap| gap.failure == *failure) =>
+                {
+                    return canvas.offer(headline, theme.bad, &failure.message, &[check, reload]);
+                }
+                (None, Some(gaps), _) => (gaps, reload),
                 (.., FailureKind::Unreachable) if !canvas.online => {
                     ("Ottla keeps trying.".into(), (Action::Diagnose, "finds the cause, step by step"))
                 }
                 (.., FailureKind::NotFound) => {
                     (format!("{failure}\nOttla keeps trying."), (Action::Left, "goes to the topic list"))
                 }
-                _ => (
-                    format!("{failure}\nOttla keeps trying."),
-                    (Action::Diagnose, "checks the connection and your rights"),
-                ),
+                _ => (format!("{failure}\nOttla keeps trying."), check),
             };
             return canvas.offer(headline, theme.bad, &advice, &[way]);
         }
