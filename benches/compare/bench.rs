@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use crate::relay;
-use crate::shell::{self, Timing, median};
+use crate::shell::{self, Timing};
 
-/// A machine's pace drifts, so a quick command is timed again after this many seconds.
-const SHELF_LIFE: f64 = 20.0;
+const MOST_ROUNDS: usize = 5;
+/// No further round starts once a row's have taken this many seconds.
+const PATIENCE: f64 = 14.0;
 
 /// What a ratio of times must be.
 #[derive(Clone, Copy)]
@@ -61,13 +62,14 @@ impl Bench {
         shell::run(&self.brokers, line)
     }
 
-    /// The median of a command line's runs. Rows that follow closely share it.
+    /// As [`Self::execute`], but rows that follow closely share a very long run.
     pub fn time(&self, line: &str) -> Timing {
         let mut timings = self.timings.lock();
-        timings
-            .retain(|_, (taken, timing)| taken.elapsed().as_secs_f64() < SHELF_LIFE + 2.0 * timing.seconds);
+        timings.retain(|_, (taken, Timing { seconds, .. })| {
+            *seconds > 4.0 * PATIENCE && taken.elapsed().as_secs_f64() < *seconds
+        });
         let measure = || {
-            let timing = median(|| self.execute(line));
+            let timing = self.execute(line);
             (Instant::now(), timing)
         };
         timings.entry(line.to_owned()).or_insert_with(measure).1.clone()
@@ -82,21 +84,27 @@ impl Bench {
     }
 
     /// Prints a row, if it is wanted. `measure` gives Ottla's timing and then the baseline's.
+    /// A machine's pace drifts, so the two take turns, and the round with the median ratio counts.
     pub fn compare(
         &self,
         area: &str,
         work: &str,
         baseline: &str,
         goal: Goal,
-        measure: impl FnOnce() -> [Timing; 2],
+        measure: impl Fn() -> [Timing; 2],
     ) {
         if !self.wants(area, &format!("{work}, beside {baseline}")) {
             return;
         }
-        let [ours, theirs] = measure();
-        if let (Some(our_answer), Some(their_answer)) = (&ours.answer, &theirs.answer) {
-            assert_eq!(our_answer, their_answer, "{work}: Ottla and {baseline} disagree");
+        let mut rounds = rounds(PATIENCE, measure);
+        for [ours, theirs] in &rounds {
+            if let (Some(our_answer), Some(their_answer)) = (&ours.answer, &theirs.answer) {
+                assert_eq!(our_answer, their_answer, "{work}: Ottla and {baseline} disagree");
+            }
         }
+        rounds.sort_by(|[a, b], [c, d]| (a.seconds / b.seconds).total_cmp(&(c.seconds / d.seconds)));
+        // Of two in the middle, the worse.
+        let [ours, theirs] = &rounds[rounds.len() / 2];
         let ratio = ours.seconds / theirs.seconds;
         let digits = if ratio < 0.1 { 3 } else { 2 };
         let (faster, share) = (format!("{:.1}× as fast", 1.0 / ratio), format!("{ratio:.digits$}× its time"));
@@ -110,8 +118,11 @@ impl Bench {
     }
 
     /// Prints a row for a process's peak memory, if it is wanted.
-    pub fn weigh(&self, work: &str, limit: f64, measure: impl FnOnce() -> Timing) {
-        self.gauge("Memory", work, (limit, " MiB"), || measure().mebibytes);
+    pub fn weigh(&self, work: &str, limit: f64, measure: impl Fn() -> Timing) {
+        let runs = || rounds(PATIENCE / 3.0, || [measure()]);
+        self.gauge("Memory", work, (limit, " MiB"), || {
+            runs().iter().map(|[run]| run.mebibytes).fold(0.0, f64::max)
+        });
     }
 
     /// Prints a row for a figure that has a limit and no baseline, if it is wanted.
@@ -127,6 +138,16 @@ impl Bench {
         let row = format!("{area}: {work}");
         self.filters.is_empty() || self.filters.iter().any(|filter| row.contains(filter))
     }
+}
+
+fn rounds<const N: usize>(patience: f64, measure: impl Fn() -> [Timing; N]) -> Vec<[Timing; N]> {
+    let mut rounds = vec![measure()];
+    // The first round may also have filled its topics, so only what it timed counts.
+    let (first, started): (f64, _) = (rounds[0].iter().map(|timing| timing.seconds).sum(), Instant::now());
+    while rounds.len() < MOST_ROUNDS && first + started.elapsed().as_secs_f64() < patience {
+        rounds.push(measure());
+    }
+    rounds
 }
 
 fn seconds(seconds: f64) -> String {

@@ -2,7 +2,6 @@
 
 use crate::bench::{Bench, Goal};
 use crate::screen::Screen;
-use crate::shell::median;
 
 pub fn run(bench: &Bench) {
     let (topics, orders) = (bench.crowd(), bench.topic(bench.orders("lz4")));
@@ -20,7 +19,7 @@ pub fn run(bench: &Bench) {
     for (work, shown) in [("names", "empty-1"), ("sizes", "M ")] {
         let work = format!("{topics} topics, start to the explorer's {work}");
         bench.compare("Topics", &work, tool, Goal::Faster(2.0), || {
-            [median(|| Screen::open(bench, &[]).until_shown(shown)), offsets()]
+            [Screen::open(bench, &[]).until_shown(shown), offsets()]
         });
     }
 
@@ -39,8 +38,7 @@ pub fn run(bench: &Bench) {
             [brokers(), bench.time(&format!("{tool} --describe --under-replicated-partitions"))]
         },
     );
-    let page =
-        |keys, shown| median(|| Screen::browse(bench, &orders).linger().press(keys).until_shown(shown));
+    let page = |keys, shown| Screen::browse(bench, &orders).linger().press(keys).until_shown(shown);
     bench.compare("Topics", "The explorer's topic page", "the command", Goal::None, || {
         [page("hd", "cleanup.policy"), show()]
     });

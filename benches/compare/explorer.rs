@@ -6,7 +6,7 @@ use crate::bench::{Bench, Goal};
 use crate::data::Data;
 use crate::screen::{AN_ORDER, Screen};
 use crate::search::{FIELD_QUERY, NEEDLE, count, kcat_last};
-use crate::shell::{Timing, median};
+use crate::shell::Timing;
 
 pub const EXPLORER_MEBIBYTES: f64 = 256.0;
 const KEY_QUERY: &str = "key = cust-42";
@@ -30,7 +30,7 @@ fn matches(screen: &str) -> Option<u64> {
 
 fn until_matches(bench: &Bench, data: Data, query: &str, wanted: u64) -> Timing {
     let is_found = |screen: &str| matches(screen).is_some_and(|found| found >= wanted);
-    median(|| search(Screen::browse(bench, &bench.topic(data)), query).until(is_found))
+    search(Screen::browse(bench, &bench.topic(data)), query).until(is_found)
 }
 
 /// Times a search to its end. Its answer is the number of matches.
@@ -46,7 +46,7 @@ fn searches(bench: &Bench) {
     for (work, query) in [("Text search", NEEDLE), ("Field search", FIELD_QUERY)] {
         bench.compare("Explorer", work, "the command", Goal::Within(1.2), || {
             let topic = bench.topic(data);
-            [median(|| search_all(Screen::browse(bench, &topic), query)), count(bench, data, query)]
+            [search_all(Screen::browse(bench, &topic), query), count(bench, data, query)]
         });
     }
     bench.compare("Explorer", "A recent match shows", "the whole command", Goal::Within(0.02), || {
@@ -58,7 +58,7 @@ fn searches(bench: &Bench) {
     });
     bench.compare("Explorer", "Start to first records", "`kcat -o -17 -e`", Goal::Faster(5.0), || {
         let topic = bench.topic(data);
-        [median(|| Screen::open(bench, &["-t", &topic]).until_shown(AN_ORDER)), kcat_last(bench, data)]
+        [Screen::open(bench, &["-t", &topic]).until_shown(AN_ORDER), kcat_last(bench, data)]
     });
     bench.weigh("Explorer, a search that every record matches, paged", EXPLORER_MEBIBYTES, || {
         let mut screen = search(Screen::browse(bench, &bench.topic(data)), "ORD-");

@@ -16,7 +16,6 @@ use crate::data::Data;
 use crate::explorer::search_all;
 use crate::screen::{AN_ORDER, Screen};
 use crate::search::{FIELD_QUERY, count};
-use crate::shell::median;
 
 const AVRO: &str = r#"{"type": "record", "name": "Order", "fields": [
   {"name": "orderId", "type": "string"},
@@ -66,7 +65,7 @@ pub fn run(bench: &Bench) {
                     screen.until_shown(AN_ORDER);
                     search_all(screen, FIELD_QUERY)
                 };
-                [median(search), command()]
+                [search(), command()]
             },
         );
     }

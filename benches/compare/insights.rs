@@ -1,10 +1,11 @@
 //! Counting by a field and keeping each key's last record, beside a text search of the same topic.
 
+use std::cell::LazyCell;
+
 use crate::bench::{Bench, Goal};
 use crate::explorer::EXPLORER_MEBIBYTES;
 use crate::screen::Screen;
 use crate::search::{COMMAND_MEBIBYTES, NEEDLE, count};
-use crate::shell::median;
 
 struct Insight {
     name: &'static str,
@@ -35,14 +36,15 @@ pub fn run(bench: &Bench) {
     let topic = bench.topic(data);
     for Insight { name, command, reference, key } in INSIGHTS {
         let command = || bench.time(&command.replace("TOPIC", &topic));
+        let expected = LazyCell::new(|| bench.shell(&reference.replace("TOPIC", &topic)));
         bench.compare("Insights", name, "Ottla's text search", Goal::Within(3.0), || {
-            let reference = bench.shell(&reference.replace("TOPIC", &topic));
-            assert_eq!(command().answer, Some(reference), "the answer of {name}");
-            [command(), count(bench, data, NEEDLE).unchecked()]
+            let timing = command();
+            assert_eq!(timing.answer.as_ref(), Some(&*expected), "the answer of {name}");
+            [timing, count(bench, data, NEEDLE).unchecked()]
         });
         let explore = || Screen::browse(bench, &topic).linger().press(key).until_shown("✓ complete");
         bench.compare("Insights", &format!("The explorer's `{key}`"), name, Goal::Within(1.2), || {
-            [median(explore), command()]
+            [explore(), command()]
         });
         bench.weigh(name, COMMAND_MEBIBYTES, command);
         bench.weigh(&format!("Explorer, `{key}`"), EXPLORER_MEBIBYTES, explore);

@@ -3,7 +3,7 @@
 use crate::bench::{Bench, Goal};
 use crate::screen::Screen;
 use crate::search::COMMAND_MEBIBYTES;
-use crate::shell::{Timing, median};
+use crate::shell::Timing;
 
 pub fn run(bench: &Bench) {
     let (tool, groups, prefix) = ("`kafka-consumer-groups`", bench.crowd(), bench.group_prefix());
@@ -20,7 +20,7 @@ pub fn run(bench: &Bench) {
         let is_listed = |screen: &str| {
             screen.lines().filter(|row| row.contains(&prefix) && row.contains("stopped")).count() > 10
         };
-        [median(|| Screen::open(bench, &[]).type_ahead("2").until(is_listed)), kafka_tool(bench)]
+        [Screen::open(bench, &[]).type_ahead("2").until(is_listed), kafka_tool(bench)]
     });
     bench.weigh(&format!("Lag of {groups} groups"), COMMAND_MEBIBYTES, || lag(""));
 }

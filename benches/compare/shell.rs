@@ -3,9 +3,6 @@
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-const RUNS: usize = 5;
-/// A command is not run again once its runs have taken this many seconds.
-const PATIENCE: f64 = 6.0;
 /// kcat at its fastest. With its defaults it is several times slower.
 pub const KCAT_TUNING: &str =
     "-X fetch.wait.max.ms=10 -X queued.min.messages=10000000 -X queued.max.messages.kbytes=1000000";
@@ -49,15 +46,4 @@ pub fn run(brokers: &str, line: &str) -> Timing {
     let kibibytes: f64 = std::fs::read_to_string(memory).map_or(0.0, |text| text.trim().parse().unwrap());
     let answer = String::from_utf8(output.stdout).unwrap().trim().to_owned();
     Timing { seconds, mebibytes: kibibytes / 1024.0, answer: Some(answer) }
-}
-
-/// The median time and the highest memory of a few runs.
-pub fn median(mut run: impl FnMut() -> Timing) -> Timing {
-    let mut runs: Vec<Timing> = Vec::new();
-    while runs.len() < RUNS && runs.iter().map(|timing| timing.seconds).sum::<f64>() < PATIENCE {
-        runs.push(run());
-    }
-    runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-    let mebibytes = runs.iter().map(|timing| timing.mebibytes).fold(0.0, f64::max);
-    Timing { mebibytes, ..runs.swap_remove((runs.len() - 1) / 2) }
 }

@@ -3,7 +3,7 @@
 use crate::bench::{Bench, Goal};
 use crate::screen::Screen;
 use crate::search::COMMAND_MEBIBYTES;
-use crate::shell::{KCAT_TUNING, Timing, median};
+use crate::shell::{KCAT_TUNING, Timing};
 
 /// Both producers get these, so that neither one's defaults decide.
 const SETTINGS: &str = "-X compression.type=lz4 -X enable.idempotence=true -X acks=all -X linger.ms=5 \
@@ -66,10 +66,8 @@ fn exporting(bench: &Bench) {
     let (from, file) = (bench.topic(bench.batch()), bench.scratch.path().join("export"));
     let path = file.display();
     let to_file = |export: &dyn Fn() -> Timing| {
-        median(|| {
-            let timing = export();
-            Timing { answer: Some(bench.shell(&format!("wc -l <{path} && rm {path}"))), ..timing }
-        })
+        let timing = export();
+        Timing { answer: Some(bench.shell(&format!("wc -l <{path} && rm {path}"))), ..timing }
     };
     let command = || to_file(&|| bench.execute(&format!("ottla read {from} -o json --file {path} 2>&1")));
     bench.compare("Writing", "Export as JSON", "tuned `kcat -J`", Goal::Faster(3.0), || {
@@ -93,12 +91,10 @@ fn consuming(bench: &Bench) {
             format!("kcat -G GROUP {from} -c {count} -X auto.offset.reset=earliest {KCAT_TUNING}"),
         ]
         .map(|consume| {
-            median(|| {
-                let group = format!("scratch-{:x}", fastrand::u64(..));
-                let timing = bench.execute(&format!("{} | wc -lc", consume.replace("GROUP", &group)));
-                bench.shell(&format!("ottla group delete {group} --yes 2>&1"));
-                timing
-            })
+            let group = format!("scratch-{:x}", fastrand::u64(..));
+            let timing = bench.execute(&format!("{} | wc -lc", consume.replace("GROUP", &group)));
+            bench.shell(&format!("ottla group delete {group} --yes 2>&1"));
+            timing
         })
     });
 }
@@ -112,12 +108,10 @@ fn time(bench: &Bench, line: &str) -> Timing {
 
 /// Times `write`, and has kcat confirm that the topic holds the whole batch.
 fn into_new_topic(bench: &Bench, write: impl Fn(&str) -> Timing) -> Timing {
-    median(|| {
-        let topic = bench.scratch_topic();
-        let timing = write(&topic.name);
-        let ends = (0..6).map(|partition| format!("-t {}:{partition}:-1", topic.name)).collect::<Vec<_>>();
-        let sum = format!("kcat -Q {} | awk '{{ sum += $NF }} END {{ print sum }}'", ends.join(" "));
-        assert_eq!(bench.shell(&sum), bench.batch().records.to_string(), "the records in {}", topic.name);
-        timing.unchecked()
-    })
+    let topic = bench.scratch_topic();
+    let timing = write(&topic.name);
+    let ends = (0..6).map(|partition| format!("-t {}:{partition}:-1", topic.name)).collect::<Vec<_>>();
+    let sum = format!("kcat -Q {} | awk '{{ sum += $NF }} END {{ print sum }}'", ends.join(" "));
+    assert_eq!(bench.shell(&sum), bench.batch().records.to_string(), "the records in {}", topic.name);
+    timing.unchecked()
 }
