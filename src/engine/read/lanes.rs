@@ -17,7 +17,7 @@ use crate::record::Partition;
 const BUDGET: usize = 8 << 20;
 const MERGE_BUDGET: usize = 20 << 20;
 /// A merge needs some of every lane at hand, so each of the first few hundred adds to its budget.
-const LANE_BUDGET: usize = 128 << 10;
+const LANE_BUDGET: usize = 80 << 10;
 const MOST_BUDGETED_LANES: usize = 256;
 /// Spans with fewer bytes of log than this would waste most of a bulk fetch.
 const BULK_SPAN_BYTES: f64 = 512.0 * 1024.0;

@@ -96,7 +96,8 @@ fn stream(worker: &Worker, order: &mut BulkSend) -> Result<Vec<Result<String, St
         for bulk in &mut bulks {
             bulk.send(&draft.outgoing());
         }
-        if told_at.elapsed() >= PROGRESS_EVERY {
+        // At full speed, a look at the clock for each record would show in the rate.
+        if (draft.sheet.extras.rate.is_some() || number % 16 == 0) && told_at.elapsed() >= PROGRESS_EVERY {
             told_at = Instant::now();
             let progress = bulks.iter().map(Bulk::progress);
             tell(worker, progress.min_by_key(|progress| progress.sent).unwrap_or_default());
