@@ -145,7 +145,7 @@ impl Latest {
         for id in entries().map(|entry| entry.winner().partition) {
             partitions.entry(id).or_insert_with(|| Partition::new(Arc::clone(&topic), id));
         }
-        let mut rows = Vec::new();
+        let mut rows = Vec::with_capacity(shards.iter().map(|shard| shard.len()).sum());
         for entry in entries() {
             tally.scattered += u64::from(entry.is_scattered());
             let entry = entry.winner();
