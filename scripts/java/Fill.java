@@ -33,6 +33,8 @@ public final class Fill {
   private Fill() {}
 
   public static void main(String[] args) throws Exception {
+    // The admin client logs each refusal that `awaitLeaders` expects.
+    System.setProperty("org.slf4j.simpleLogger.log.org.apache.kafka.clients.admin", "off");
     String topic = args[1];
     int partitions = Integer.parseInt(args[2]);
     int count = Integer.parseInt(args[3]);

@@ -184,6 +184,9 @@ impl Outlet for Terminal<'_> {
             Change::Rewound(partition) => {
                 format!("The group's position is not in the log of {partition}; reading it from its start.")
             }
+            Change::Renewed(topic) => format!(
+                "Topic {topic} was deleted and created again. Reading it from its start; its first records may come twice."
+            ),
             Change::Uncommitted(why) => format!("A commit failed, so some records may come again: {why}"),
         });
     }

@@ -3,7 +3,6 @@
 use std::fs;
 use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use tempfile::NamedTempFile;
 
@@ -86,15 +85,13 @@ impl Engine {
         control: &Control,
     ) -> Result<Exported, Failure> {
         file.write(&renderer.heading())?;
-        let undecoded = AtomicU64::new(0);
-        let render = |record: &RecordRef, out: &mut Vec<u8>| {
-            if renderer.write(record, out).is_some() {
-                undecoded.fetch_add(1, Ordering::Relaxed);
-            }
-        };
-        let coverage = self.dump_chosen(chosen, control, render, |lines| file.write(lines))?;
+        let mut undecoded = 0;
+        let render = |record: &RecordRef, out: &mut Vec<u8>| renderer.write(record, out);
+        let coverage = self.dump_chosen(chosen, control, render, |lines| {
+            undecoded += lines.flaws().len() as u64;
+            file.write(lines.bytes())
+        })?;
         coverage.check_whole()?;
-        let undecoded = undecoded.into_inner();
         if let Some(why) = self.registry().and_then(Registry::last_failure).filter(|_| undecoded > 0) {
             return Err(Failure::new(FailureKind::Unreachable, why));
         }

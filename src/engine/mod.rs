@@ -10,6 +10,7 @@ pub mod doctor;
 mod export;
 mod failover;
 mod formats;
+mod identity;
 pub mod lag;
 pub mod latest;
 pub mod offsets;

@@ -114,6 +114,14 @@ impl GroupMember {
         take(self.client(), &list_at(starts)?)
     }
 
+    /// Goes on at other offsets of partitions that it holds, and drops what was fetched of them.
+    pub fn seek(&self, starts: &Offsets, patience: Duration) -> Result<(), Failure> {
+        if !starts.is_empty() {
+            offsets(&self.client().seek_partitions(list_at(starts)?, patience)?)?;
+        }
+        Ok(())
+    }
+
     /// Gives up revoked partitions.
     pub fn release(&self, partitions: &[Partition]) -> Result<(), Failure> {
         release(self.client(), &list_of(partitions))
@@ -241,7 +249,12 @@ fn pause(error: KafkaError) -> Pause {
         (Some(Code::PollExceeded | Code::NotCoordinator | Code::CoordinatorLoadInProgress), _) => {
             Pause::Drained
         }
+        // Its topic was made anew with fewer partitions, and the next rebalance takes it away.
+        (Some(Code::UnknownPartition), _) => Pause::Drained,
         (_, Failure { kind: FailureKind::Unreachable, .. }) => Pause::Outage,
+        (Some(Code::UnknownTopicOrPartition), _) => {
+            Pause::Failed(Failure::new(FailureKind::NotFound, "a topic that was being read no longer exists"))
+        }
         (_, failure) => Pause::Failed(failure),
     }
 }

@@ -90,6 +90,24 @@ fn a_record_that_is_not_in_the_chosen_format_is_still_printed() {
 
 #[test]
 #[ignore = "needs Kafka"]
+fn only_printed_records_are_counted_as_not_decoded() {
+    let kafka = Kafka::shared();
+    let topic = kafka.topic(3);
+    let record = |number| Message::new("oops").partition(number as i32 % 3).at(time_of(number));
+    kafka.produce(&topic, (0..90).map(record));
+    for choice in ["-n 4", "--sort oldest -n 4", "--sort newest -n 4", "--last 4"] {
+        let mut arguments = vec!["read", &topic, "-o", "json", "--value-format", "json"];
+        arguments.extend(choice.split(' '));
+        let output = kafka.ottla().run(&arguments).exits(0);
+        let rows = output.json();
+        assert_eq!(rows.len(), 4, "{choice}");
+        let first = format!("{topic}-{}@{}", rows[0]["partition"], rows[0]["offset"]);
+        output.says(&format!(": 4 records that did not decode, such as {first}:"));
+    }
+}
+
+#[test]
+#[ignore = "needs Kafka"]
 fn no_control_of_a_record_reaches_a_terminal() {
     let kafka = Kafka::shared();
     let topic = kafka.topic(1);

@@ -1,10 +1,11 @@
 //! Paging in both directions against a plain merge of the whole log.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::io::Write;
 use std::ops::ControlFlow;
 
-use ottla::engine::{Cancel, Direction, Edge, Ending, Engine, PageSize, Source};
-use ottla::record::Outgoing;
+use ottla::engine::{Cancel, Control, Direction, Edge, Ending, Engine, PageSize, Rendered, Source};
+use ottla::record::{Outgoing, RecordRef};
 
 use super::{EVERYTHING, engine, merged, places, source, whole};
 use crate::support::{Kafka, Message};
@@ -79,6 +80,18 @@ fn by_cursors(engine: &Engine, source: &Source, direction: Direction, records: u
     }
 }
 
+/// The same merge, rendered on the workers.
+fn dumped(engine: &Engine, source: &Source, direction: Direction) -> Vec<(i32, i64)> {
+    let render = |record: &RecordRef, out: &mut Vec<u8>| {
+        writeln!(out, "[{},{}]", record.partition.id, record.offset).unwrap();
+        None
+    };
+    let (plan, mut lines) = (whole(engine, source), Vec::new());
+    let write = |records: &Rendered| lines.write_all(records.bytes());
+    engine.dump_merged(plan, direction, &Control::default(), usize::MAX, render, write).unwrap();
+    serde_json::Deserializer::from_slice(&lines).into_iter().map(Result::unwrap).collect()
+}
+
 #[test]
 #[ignore = "needs Kafka"]
 fn paging_gives_the_whole_log_once_in_either_direction() {
@@ -103,6 +116,8 @@ fn paging_gives_the_whole_log_once_in_either_direction() {
                     "{case}"
                 );
             }
+
+            assert_eq!(dumped(&engine, &source, direction), expected, "{case}");
 
             // A new plan forgets the times that it has passed, so only each partition's order is fixed.
             let (mut paged, mut expected) = (by_cursors(&engine, &source, direction, 41), expected);

@@ -13,11 +13,14 @@ use crate::support::{Kafka, Message};
 
 const EPOCH: i64 = 1_700_000_000_000;
 
-fn dumped_offsets(engine: &Engine, plan: &Plan, limit: Option<u64>) -> (Vec<i64>, Ending) {
+fn dumped_offsets(engine: &Engine, plan: &Plan, limit: usize) -> (Vec<i64>, Ending) {
     let mut out = Vec::new();
-    let render = |record: &RecordRef, out: &mut Vec<u8>| writeln!(out, "{}", record.offset).unwrap();
+    let render = |record: &RecordRef, out: &mut Vec<u8>| {
+        writeln!(out, "{}", record.offset).unwrap();
+        None
+    };
     let coverage =
-        engine.dump(plan, &Control::default(), limit, render, |bytes| out.write_all(bytes)).unwrap();
+        engine.dump(plan, &Control::default(), limit, render, |lines| out.write_all(lines.bytes())).unwrap();
     (String::from_utf8(out).unwrap().lines().map(|line| line.parse().unwrap()).collect(), coverage.ending)
 }
 
@@ -36,9 +39,9 @@ fn workers_that_share_one_partition_keep_its_order() {
     send_all(&engine, &topic, (0..count).map(|_| Outgoing { value: Some(b"v"), ..Outgoing::default() }));
     let plan = whole(&engine, &source(&topic, ""));
 
-    let (offsets, ending) = dumped_offsets(&engine, &plan, None);
+    let (offsets, ending) = dumped_offsets(&engine, &plan, usize::MAX);
     assert!(offsets.into_iter().eq(0..count) && ending == Ending::Complete);
-    assert_eq!(dumped_offsets(&engine, &plan, Some(3)), (vec![0, 1, 2], Ending::Limited));
+    assert_eq!(dumped_offsets(&engine, &plan, 3), (vec![0, 1, 2], Ending::Limited));
     let (sums, coverage) = engine.fold(&plan, &Control::default(), || 0, |sum, record| *sum += record.offset);
     assert_eq!(
         (sums.iter().sum::<i64>(), coverage.progress.covered),
@@ -69,7 +72,7 @@ fn check_time_bounds(engine: &Engine, topic: &str) {
     let between = |from, to| {
         let [from, to] = [from, to].map(|time| Edge::At(Point::Time(EPOCH + time)));
         let plan = engine.plan(&source(topic, ""), &from, &to, &Cancel::default()).unwrap();
-        (plan.offsets(), dumped_offsets(engine, &plan, None).0)
+        (plan.offsets(), dumped_offsets(engine, &plan, usize::MAX).0)
     };
     assert_eq!(between(4, 9), (5, vec![2, 5]));
     assert_eq!(between(11, 12), (0, vec![]));

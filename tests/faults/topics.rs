@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ottla::text::grouped;
 
 use super::{LONG_PARTITION, lists, logged, loses, padded, printed, sorted, suspended_copy, value, write};
-use crate::support::{Kafka, Output, unique};
+use crate::support::{Kafka, Output, unique, wait_until};
 use crate::terminal::pty::Pty;
 
 #[test]
@@ -62,6 +62,38 @@ fn a_read_of_a_topic_made_anew_meanwhile_is_not_complete() {
     kafka.create_topic(&topic, 1, &[]);
     write(&kafka, &topic, 1, LONG_PARTITION..2 * LONG_PARTITION);
     dump.finish().exits(2).says("deleted and created again meanwhile");
+}
+
+#[test]
+#[ignore = "needs Kafka"]
+fn a_member_reads_all_of_a_topic_made_anew_whatever_its_length() {
+    let kafka = Kafka::shared();
+    let ottla = kafka.ottla();
+    // A suspended member never sees the topic gone, and finds its offsets valid in a longer log.
+    for (protocol, partitions, new) in
+        [("classic", 2, 100..112), ("consumer", 2, 100..112), ("classic", 1, 100..102)]
+    {
+        let (topic, group, protocol) =
+            (kafka.topic(2), unique("group"), format!("group.protocol={protocol}"));
+        write(&kafka, &topic, 2, 0..6);
+        let member =
+            ottla.spawn(&["consume", &topic, "-g", &group, "-X", &protocol, "--from", "end", "-o", "value"]);
+        member.wait_for_stderr("holding 2 partitions");
+        write(&kafka, &topic, 2, 6..8);
+        let committed = || kafka.committed(&group).values().sum::<i64>();
+        wait_until("the old topic's end is committed", || committed() == 8);
+
+        member.signal("STOP");
+        kafka.delete_topic(&topic);
+        kafka.create_topic(&topic, partitions, &[]);
+        write(&kafka, &topic, partitions, new.clone());
+        member.signal("CONT");
+        member.wait_for_stderr("deleted and created again");
+        new.clone().for_each(|number| member.wait_for_stdout(&value(number)));
+        wait_until("the new topic's end is committed", || committed() == new.len() as i64);
+        let seen = BTreeSet::from_iter(printed(&member.interrupt().exits(0)));
+        assert_eq!(seen, (6..8).chain(new).collect(), "{protocol}");
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use anyhow::Result;
 
-use super::{Read, go_on_if};
+use super::Read;
 use crate::cli::Context;
 use crate::cli::console::notice;
 use crate::engine::{Cursors, Engine, FailureKind, Link, Live};
@@ -61,7 +61,7 @@ impl Read<'_> {
                     }
                 }
             }
-            go_on_if(printed.is_ok() && left > 0)
+            if printed.is_ok() && left > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
         printed?;
         self.gaps += stalled.len();

@@ -30,9 +30,10 @@ use super::console::notice;
 use super::{Context, Exit};
 use crate::engine::render::Layout;
 use crate::engine::{
-    Control, Coverage, Direction, Edge, Ending, ExportFile, PageSize, Plan, Progress, Purpose, Source, Step,
+    Control, Coverage, Direction, Edge, Ending, ExportFile, PageSize, Plan, Progress, Purpose, Rendered,
+    Source,
 };
-use crate::record::Record;
+use crate::record::{Record, RecordRef};
 use crate::text::counted;
 
 /// `--last` holds this much while it reads backward. Beyond that it reads the records again.
@@ -61,8 +62,8 @@ fn print(args: &Args, context: &Context, file: Option<&ExportFile>) -> Result<(E
         Pass::Last(0) => None,
         Pass::Last(wanted) => Some(read.last(&plan, wanted)?),
         Pass::Count => Some(read.count(&plan)?),
-        Pass::Dump => Some(read.dump(&plan)?),
-        Pass::Sorted(direction) => Some(read.sorted(plan, direction, limit)?),
+        Pass::Dump => Some(read.dump(plan, None, limit)?),
+        Pass::Sorted(direction) => Some(read.dump(plan, Some(direction), limit)?),
     };
     if coverage.as_ref().is_some_and(|coverage| coverage.ending == Ending::Cancelled) {
         read.pipe.check()?;
@@ -116,29 +117,6 @@ impl<'a> Read<'a> {
         self.printer.meter.during(|| control.progress(), || read(&control))
     }
 
-    /// Passes up to `wanted` matches to `take`, merged by time, under the progress bar.
-    fn merge(
-        &self,
-        plan: Plan,
-        direction: Direction,
-        wanted: usize,
-        mut take: impl FnMut(Step) -> Result<()>,
-    ) -> Result<Coverage> {
-        let Context { engine, cancel, .. } = self.context;
-        let (progress, mut taken) =
-            (Mutex::new(Progress { total: plan.offsets(), ..Progress::default() }), Ok(()));
-        let size = PageSize { records: wanted, bytes: usize::MAX };
-        let read = || {
-            engine.merge(plan, direction).page(size, cancel, |step| {
-                *progress.lock() = step.progress;
-                taken = take(step);
-                go_on_if(taken.is_ok())
-            })
-        };
-        let coverage = self.printer.meter.during(|| *progress.lock(), read);
-        taken.map(|()| coverage)
-    }
-
     fn count(&mut self, plan: &Plan) -> Result<Coverage> {
         let (counts, coverage) = self.metered(|control| {
             self.context.engine.fold(plan, control, || 0, |count: &mut u64, _| *count += 1)
@@ -148,45 +126,44 @@ impl<'a> Read<'a> {
         Ok(coverage)
     }
 
-    fn dump(&mut self, plan: &Plan) -> Result<Coverage> {
-        let (printer, mut failure) = (&self.printer, None);
-        let write = |lines: &[u8]| {
-            printer.write(lines).map_err(|error| {
+    /// Prints up to `limit` matches, merged by time if there is a direction.
+    fn dump(&mut self, plan: Plan, direction: Option<Direction>, limit: usize) -> Result<Coverage> {
+        let (engine, printer, mut failure) = (&self.context.engine, &self.printer, None);
+        let render = |record: &RecordRef, out: &mut Vec<u8>| printer.renderer.write(record, out);
+        let write = |records: &Rendered| {
+            printer.write_rendered(records).map_err(|error| {
                 failure = Some(error);
                 io::ErrorKind::Other.into()
             })
         };
-        let limit = Some(self.limit as u64);
-        let coverage = self.metered(|control| {
-            self.context.engine.dump(plan, control, limit, |record, out| printer.render(record, out), write)
+        let coverage = self.metered(|control| match direction {
+            Some(direction) => engine.dump_merged(plan, direction, control, limit, render, write),
+            None => engine.dump(&plan, control, limit, render, write),
         });
         let coverage = coverage.map_err(|error| failure.unwrap_or_else(|| error.into()))?;
         self.matches = coverage.progress.matched;
         Ok(coverage)
     }
 
-    fn sorted(&mut self, plan: Plan, direction: Direction, wanted: usize) -> Result<Coverage> {
-        let mut printed = 0;
-        let coverage = self.merge(plan, direction, wanted, |Step { records, .. }| {
-            printed += records.len() as u64;
-            self.printer.print(&records)
-        });
-        self.matches = printed;
-        coverage
-    }
-
     fn last(&mut self, plan: &Plan, wanted: usize) -> Result<Coverage> {
+        let Context { engine, cancel, .. } = self.context;
         let (mut held, mut bytes, mut found) = (Vec::new(), 0, 0);
         let (mut starts, ends) = (plan.ends(), plan.ends());
-        let mut coverage = self.merge(plan.clone(), Direction::Newest, wanted, |step| {
-            found += step.records.len() as u64;
-            bytes += step.records.iter().map(Record::footprint).sum::<usize>();
-            if bytes <= LAST_HELD_BYTES {
-                held.extend(step.records);
-            }
-            starts.extend(step.cursors);
-            Ok(())
-        })?;
+        let progress = Mutex::new(Progress { total: plan.offsets(), ..Progress::default() });
+        let size = PageSize { records: wanted, bytes: usize::MAX };
+        let read = || {
+            engine.merge(plan.clone(), Direction::Newest).page(size, cancel, |step| {
+                *progress.lock() = step.progress;
+                found += step.records.len() as u64;
+                bytes += step.records.iter().map(Record::footprint).sum::<usize>();
+                if bytes <= LAST_HELD_BYTES {
+                    held.extend(step.records);
+                }
+                starts.extend(step.cursors);
+                ControlFlow::Continue(())
+            })
+        };
+        let mut coverage = self.printer.meter.during(|| *progress.lock(), read);
         self.matches = found;
         if bytes <= LAST_HELD_BYTES {
             held.reverse();
@@ -194,14 +171,9 @@ impl<'a> Read<'a> {
             return Ok(coverage);
         }
         drop(held);
-        let Context { engine, cancel, .. } = self.context;
         let plan = engine.plan(&self.source, &Edge::Cursors(starts), &Edge::Cursors(ends), cancel)?;
-        let again = self.sorted(plan, Direction::Oldest, wanted)?;
+        let again = self.dump(plan, Some(Direction::Oldest), wanted)?;
         coverage.gaps.extend(again.gaps);
         Ok(Coverage { ending: again.ending, ..coverage })
     }
-}
-
-fn go_on_if(condition: bool) -> ControlFlow<()> {
-    if condition { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
 }

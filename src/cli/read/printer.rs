@@ -8,8 +8,8 @@ use super::meter::Meter;
 use crate::cli::console::{Console, notice};
 use crate::cli::{Context, Output};
 use crate::codec::Decoder;
-use crate::engine::ExportFile;
 use crate::engine::render::{Dialect, Layout, Renderer, Table};
+use crate::engine::{ExportFile, Flaw, Rendered};
 use crate::record::{Record, RecordRef};
 use crate::text::counted;
 use crate::time::Clock;
@@ -19,11 +19,11 @@ pub struct Printer<'a> {
     file: Option<&'a ExportFile>,
     pub meter: Meter,
     console: Console,
-    renderer: Renderer,
+    pub renderer: Renderer,
     /// Only for text on a terminal.
     columns: Option<Mutex<Columns>>,
     /// How many records did not decode, and one of them.
-    problems: Mutex<(i64, String)>,
+    flaws: Mutex<(i64, Option<Flaw>)>,
 }
 
 impl<'a> Printer<'a> {
@@ -49,7 +49,7 @@ impl<'a> Printer<'a> {
                 for_terminal,
             },
             columns: columns.map(Mutex::new),
-            problems: Mutex::default(),
+            flaws: Mutex::default(),
         }
     }
 
@@ -58,15 +58,23 @@ impl<'a> Printer<'a> {
         self.write(&self.renderer.heading())
     }
 
-    /// Runs on any thread.
+    /// Renders a record that is sure to be printed.
     pub fn render(&self, record: &RecordRef<'_>, out: &mut Vec<u8>) {
         if let Some(problem) = self.renderer.write(record, out) {
-            let (count, example) = &mut *self.problems.lock();
-            *count += 1;
-            if example.is_empty() {
-                *example = format!("{}: {problem}", record.position());
-            }
+            self.note(&Flaw { position: record.position(), problem });
         }
+    }
+
+    fn note(&self, flaw: &Flaw) {
+        let (count, example) = &mut *self.flaws.lock();
+        *count += 1;
+        example.get_or_insert_with(|| flaw.clone());
+    }
+
+    /// Prints what the read's workers made with `renderer`.
+    pub fn write_rendered(&self, records: &Rendered) -> Result<()> {
+        records.flaws().for_each(|flaw| self.note(flaw));
+        self.write(records.bytes())
     }
 
     /// Prints whole rendered records.
@@ -91,10 +99,9 @@ impl<'a> Printer<'a> {
     }
 
     pub fn report_problems(&self) {
-        let (count, example) = &*self.problems.lock();
-        if *count > 0 {
+        if let (count, Some(Flaw { position, problem })) = &*self.flaws.lock() {
             notice(format_args!(
-                "Printed as bytes: {} that did not decode, such as {example}",
+                "Printed as bytes: {} that did not decode, such as {position}: {problem}",
                 counted(*count, "record")
             ));
         }

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 pub use session::{Change, Consumed, Outlet};
 
+use super::identity::Identity;
 use super::lag::Coordinators;
 use super::{Bounds, Cancel, Engine, Failure, FailureKind, TopicInfo};
 use crate::kafka::{GroupState, MEMBER_MARK};
@@ -34,6 +35,7 @@ pub struct Joining {
     pub doubts: Vec<String>,
     /// As they were before joining, so that what is sent while the group forms is not skipped.
     bounds: BTreeMap<Partition, Bounds>,
+    identity: Arc<Identity>,
 }
 
 impl Joining {
@@ -62,6 +64,7 @@ impl Engine {
     ) -> Result<Joining, Failure> {
         let (group, mut coordinators) = (Arc::from(group), Coordinators::new(self.clone()));
         let topics = self.find_topics(topics, cancel)?;
+        let identity = Identity::of(topics.clone(), self);
         let bounds = (self.bounds(&topics, cancel).into_iter())
             .map(|(partition, log)| log.map_err(|why| why.at(&partition)).map(|log| (partition, log)))
             .collect::<Result<_, _>>()?;
@@ -77,7 +80,7 @@ impl Engine {
             }
         }
         cancel.check()?;
-        Ok(Joining { group, topics, start, doubts, bounds })
+        Ok(Joining { group, topics, start, doubts, bounds, identity })
     }
 }
 

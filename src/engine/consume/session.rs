@@ -13,6 +13,7 @@ const GLANCE: Duration = Duration::from_millis(100);
 /// Output is written once there is this much of it, or nothing more has been fetched.
 const BATCH_BYTES: usize = 64 << 10;
 const BATCH_RECORDS: u64 = 4096;
+const TOPIC_CHECK: Duration = Duration::from_secs(3);
 
 /// Where a member's records and news go.
 pub trait Outlet {
@@ -32,6 +33,8 @@ pub enum Change<'a> {
     Expired(&'a Partition, i64),
     /// The group's position is not in the log, for another or an unknown reason, so reading starts over.
     Rewound(&'a Partition),
+    /// The topic was deleted and created again, so reading it starts over.
+    Renewed(&'a str),
     /// Records of revoked partitions were written but not committed, so their next reader repeats them.
     Uncommitted(&'a Failure),
 }
@@ -56,10 +59,21 @@ impl Writer {
     ) -> Result<Consumed, Failure> {
         let engine = self.engine();
         let member = engine.0.cluster.group_member(&joining.group, joining.start == Start::Refuse)?;
-        let (ledger, held, patience) = (Ledger::new(), BTreeSet::new(), engine.connection().timeout);
-        let mut session = Session { engine, joining, member, ledger, held, patience, written: 0, cancel };
-        let failure = session.run(limit, outlet).err().filter(|why| why.kind != FailureKind::Cancelled);
-        let commit = session.ledger.settle(&session.member, patience);
+        let mut session = Session {
+            engine,
+            joining,
+            member,
+            ledger: Ledger::new(),
+            held: BTreeSet::new(),
+            renewed: BTreeSet::new(),
+            checked: Instant::now(),
+            patience: engine.connection().timeout,
+            written: 0,
+            cancel,
+        };
+        let stay = session.run(limit, outlet).and(session.check_topics(outlet));
+        let failure = stay.err().filter(|why| why.kind != FailureKind::Cancelled);
+        let commit = session.ledger.settle(&session.member, session.patience);
         Ok(Consumed { written: session.written, failure, commit })
     }
 }
@@ -70,6 +84,10 @@ struct Session<'a> {
     member: GroupMember,
     ledger: Ledger,
     held: BTreeSet<Partition>,
+    /// The topics that were made anew since it joined.
+    renewed: BTreeSet<String>,
+    /// When it last looked for those.
+    checked: Instant,
     patience: Duration,
     written: u64,
     cancel: &'a Cancel,
@@ -96,13 +114,18 @@ impl Session<'_> {
                 count += 1;
                 count < wanted && bytes.len() < BATCH_BYTES
             });
-            self.tell_resets(outlet);
+            let resets = self.member.take_resets();
+            self.tell_resets(&resets, outlet);
             let is_written = count == 0 || outlet.write(&bytes);
             if is_written {
                 self.written += count;
                 self.ledger.note_written(ends.drain(..));
                 bytes.clear();
             }
+            // Before any commit, so that a new topic is not left with the offsets of the old.
+            let is_unsettled = !resets.is_empty() || matches!(pause, Pause::Rebalance(_));
+            let is_checked = is_unsettled || self.checked.elapsed() >= TOPIC_CHECK;
+            let checked = if is_checked { self.check_topics(outlet) } else { Ok(()) };
             match pause {
                 // Even a member that is leaving must answer, or the group waits for it.
                 Pause::Rebalance(Rebalance::Assign(partitions)) => self.assign(&partitions, outlet)?,
@@ -111,6 +134,7 @@ impl Session<'_> {
                 Pause::Outage => is_doubtful = true,
                 Pause::Drained => {}
             }
+            checked?;
             if !is_written {
                 return Ok(());
             }
@@ -133,16 +157,35 @@ impl Session<'_> {
     }
 
     /// The client goes to the start of the log by itself when its position has left it.
-    fn tell_resets(&self, outlet: &mut impl Outlet) {
-        for (partition, position) in self.member.take_resets() {
-            let bounds = self.engine.admin().bounds_of(std::slice::from_ref(&partition), self.cancel);
-            outlet.tell(match bounds.get(&partition) {
+    fn tell_resets(&self, resets: &Offsets, outlet: &mut impl Outlet) {
+        for (partition, &position) in resets {
+            let bounds = self.engine.admin().bounds_of(std::slice::from_ref(partition), self.cancel);
+            outlet.tell(match bounds.get(partition) {
                 Some(Ok(bounds)) if position < bounds.start => {
-                    Change::Expired(&partition, bounds.start - position)
+                    Change::Expired(partition, bounds.start - position)
                 }
-                _ => Change::Rewound(&partition),
+                _ => Change::Rewound(partition),
             });
         }
+    }
+
+    /// Starts over in each topic that was made anew.
+    fn check_topics(&mut self, outlet: &mut impl Outlet) -> Result<(), Failure> {
+        let renewed = self.joining.identity.renewed(self.engine);
+        self.checked = Instant::now();
+        for topic in renewed.keys() {
+            outlet.tell(Change::Renewed(topic));
+            self.renewed.insert(topic.clone());
+            let held: Vec<_> = self.held.iter().filter(|held| *held.topic == **topic).cloned().collect();
+            self.ledger.forget(&held);
+            // It may have fewer partitions now.
+            let found = self.engine.topic(topic, &Cancel::default())?;
+            let starts: Offsets = found.ids().filter(|id| held.contains(id)).map(|id| (id, 0)).collect();
+            self.ledger.note_written(starts.clone());
+            self.member.seek(&starts, self.patience)?;
+        }
+        self.joining.identity.adopt(renewed);
+        Ok(())
     }
 
     /// Asking updates the engine's link, which the fronts show.
@@ -180,8 +223,12 @@ impl Session<'_> {
     /// restart would find a later end and skip what lies between.
     fn starts(&self, partitions: &[Partition]) -> Result<Offsets, Failure> {
         let mut starts = self.member.committed(partitions, self.patience)?;
+        let first_offset = |partition: &Partition| {
+            let is_all_new = self.renewed.contains(&*partition.topic);
+            if is_all_new { Ok(0) } else { self.joining.first_offset(partition) }
+        };
         let fresh = (partitions.iter().filter(|partition| !starts.contains_key(partition)))
-            .map(|partition| Ok((partition.clone(), self.joining.first_offset(partition)?)))
+            .map(|partition| Ok((partition.clone(), first_offset(partition)?)))
             .collect::<Result<Offsets, Failure>>()?;
         if !fresh.is_empty() {
             self.member.commit(&fresh)?.outcome(self.patience).ok_or_else(unanswered)??;

@@ -137,9 +137,11 @@ impl CopyPlan {
         let pack = |record: &RecordRef, out: &mut Vec<u8>| {
             let lane = partitions.partition_point(|partition: &Partition| partition < record.partition);
             parcel::pack(record, lane, self.place(record), out);
+            None
         };
-        let read = self.source.dump_chosen(&self.chosen, control, pack, |mut parcel| {
+        let read = self.source.dump_chosen(&self.chosen, control, pack, |packed| {
             control.cancel.check()?;
+            let mut parcel = packed.bytes();
             while let Some((origin, mut record)) = parcel::unpack(&mut parcel) {
                 let missing = (self.options.stamping != Stamping::Now).then_some(parcel::NO_TIMESTAMP);
                 record.timestamp = self.limits.stamp(record.timestamp, self.options.stamping)?.or(missing);

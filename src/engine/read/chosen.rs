@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
-use super::{Control, Coverage, Ending, Gap, Plan, Progress};
+use super::{Control, Coverage, Ending, Gap, Plan, Progress, Render, Rendered};
 use crate::engine::{Engine, Failure, FailureKind};
 use crate::record::{Partition, Record, RecordRef};
 use crate::text::counted;
@@ -105,19 +105,19 @@ impl Engine {
         &self,
         chosen: &Chosen,
         control: &Control,
-        render: impl Fn(&RecordRef, &mut Vec<u8>) + Sync,
-        mut write: impl FnMut(&[u8]) -> Result<(), Failure>,
+        render: impl Render,
+        mut write: impl FnMut(&Rendered) -> Result<(), Failure>,
     ) -> Result<Coverage, Failure> {
         match chosen {
             Chosen::Planned(plan) => self
-                .dump(plan, control, None, render, |bytes| write(bytes).map_err(io::Error::other))
+                .dump(plan, control, usize::MAX, render, |records| write(records).map_err(io::Error::other))
                 .map_err(|error| error.downcast().expect("only `write` fails")),
             Chosen::Held(records) => {
-                let mut bytes = Vec::new();
+                let mut one = Rendered::default();
                 each_held(records, control, |record| {
-                    bytes.clear();
-                    render(record, &mut bytes);
-                    write(&bytes)
+                    one.truncate(0);
+                    one.push(record, &render);
+                    write(&one)
                 })
             }
         }

@@ -17,7 +17,7 @@ use crate::record::Partition;
 const BUDGET: usize = 8 << 20;
 const MERGE_BUDGET: usize = 20 << 20;
 /// A merge needs some of every lane at hand, so each of the first few hundred adds to its budget.
-const LANE_BUDGET: usize = 80 << 10;
+const LANE_BUDGET: usize = 48 << 10;
 const MOST_BUDGETED_LANES: usize = 256;
 /// Spans with fewer bytes of log than this would waste most of a bulk fetch.
 const BULK_SPAN_BYTES: f64 = 512.0 * 1024.0;
@@ -360,7 +360,9 @@ impl<T: Default> Lanes<T> {
         let at_cursor = lane.unread.iter().any(|(&start, &end)| start == lane.cursor || end == lane.cursor);
         // Stopping a forward read wastes what was fetched ahead, so it goes on while there is room at all.
         let is_tight = self.is_congested() || self.direction == Direction::Newest || self.is_crowded();
-        let heavy = is_tight && lane.waiting.bytes > self.share();
+        // The next piece is read while the sink uses up the last, or it would wait for each in turn.
+        let is_next = lane.pieces.is_empty() && !self.is_congested();
+        let heavy = is_tight && lane.waiting.bytes > self.share() && !is_next;
         (needed && at_cursor) || !(self.is_fed(index) || heavy)
     }
 

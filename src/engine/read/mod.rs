@@ -7,11 +7,12 @@
 //! [`Engine::fold`]: super::Engine::fold
 //! [`Engine::dump`]: super::Engine::dump
 
+mod batch;
 mod chosen;
 mod crew;
-mod identity;
 mod lanes;
 mod merge;
+mod order;
 mod plan;
 mod report;
 mod scan;
@@ -23,6 +24,7 @@ mod visit;
 mod watch;
 mod worker;
 
+pub use batch::{Flaw, Render, Rendered};
 pub use chosen::Chosen;
 pub use lanes::Direction;
 pub use merge::{Merge, PageSize, Step};

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::thread;
 
 use super::crew::{Crew, Extent, Helping};
-use super::identity::Identity;
 use super::source::{Filter, Purpose, Source};
 use super::{Control, Gap};
+use crate::engine::identity::Identity;
 use crate::engine::{
     Bounds, Cancel, Engine, Failure, FailureKind, Isolation, PerPartition, TopicInfo, partition_for_key,
 };

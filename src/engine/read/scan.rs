@@ -10,8 +10,8 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use super::crew::{Crew, Helping};
 use super::lanes::{Direction, Lanes, Need, Piece};
 use super::worker::Worker;
-use super::{Control, Coverage, Ending, Plan};
-use crate::engine::Engine;
+use super::{Control, Coverage, Ending, Gap, Plan, Range};
+use crate::engine::{Engine, Failure, FailureKind};
 use crate::record::RecordRef;
 
 /// How often a waiting sink looks up.
@@ -138,8 +138,15 @@ impl<T: Default + Send> Scan<T> {
 
     pub fn coverage(&self, ending: Ending, engine: &Engine) -> Coverage {
         let identity = self.plan.identity.as_ref().filter(|_| ending != Ending::Cancelled);
-        let renewed = identity.map(|identity| identity.gaps(&self.plan.ranges, engine));
-        self.lanes().coverage(ending, renewed.unwrap_or_default())
+        let renewed = identity.map(|identity| identity.renewed(engine)).unwrap_or_default();
+        let message = "the topic was deleted and created again meanwhile, so records may be of either";
+        let gap = |range: &Range| Gap {
+            partition: range.partition.clone(),
+            offsets: Some(range.start..range.end),
+            failure: Failure::new(FailureKind::NotFound, message),
+        };
+        let ranges = self.plan.ranges.iter().filter(|range| renewed.contains_key(&*range.partition.topic));
+        self.lanes().coverage(ending, ranges.map(gap).collect())
     }
 }
 

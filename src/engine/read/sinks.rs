@@ -3,7 +3,9 @@
 use std::io;
 use std::ops::ControlFlow::{self, Break, Continue};
 
+use super::batch::{Render, Rendered};
 use super::crew::Helping;
+use super::lanes::Piece;
 use super::scan::{Collector, Scan};
 use super::{Control, Coverage, Direction, Ending, Plan, Range};
 use crate::engine::{Cancel, Engine, Failure, FailureKind};
@@ -39,28 +41,26 @@ impl Engine {
         &self,
         plan: &Plan,
         control: &Control,
-        limit: Option<u64>,
-        render: impl Fn(&RecordRef, &mut Vec<u8>) + Sync,
-        mut write: impl FnMut(&[u8]) -> io::Result<()>,
+        limit: usize,
+        render: impl Render,
+        mut write: impl FnMut(&Rendered) -> io::Result<()>,
     ) -> io::Result<Coverage> {
         let scan: Scan<Rendered> = Scan::new(plan.clone(), Direction::Oldest);
-        let limit = limit.unwrap_or(u64::MAX);
-        scan.lanes().demand = limit;
+        scan.lanes().demand = limit as u64;
         let (mut written, mut result) = (0, Ok(()));
         let sink = || {
-            scan.drain(control, |_, piece| {
-                let Rendered { bytes, ends } = piece.output;
-                let count = (ends.len() as u64).min(limit - written);
-                if let Some(&end) = ends[..count as usize].last() {
-                    result = write(&bytes[..end]);
-                    written += count;
+            scan.drain(control, |_, Piece { mut output, .. }| {
+                output.truncate(limit - written);
+                if output.count() > 0 {
+                    result = write(&output);
+                    written += output.count();
                 }
                 if result.is_ok() && written < limit { Continue(()) } else { Break(()) }
             })
         };
         let (_, ending) = scan.run(self, plan.helping(), || Renderer(&render), sink);
         let mut coverage = scan.coverage(ending, self);
-        coverage.progress.matched = written;
+        coverage.progress.matched = written as u64;
         result.map(|()| coverage)
     }
 
@@ -126,16 +126,9 @@ impl<T: Send, F: Fn(&mut T, &RecordRef) + Send> Collector for Folder<T, F> {
     }
 }
 
-#[derive(Default)]
-struct Rendered {
-    bytes: Vec<u8>,
-    /// Where each record ends in `bytes`.
-    ends: Vec<usize>,
-}
+struct Renderer<'a, R>(&'a R);
 
-struct Renderer<F>(F);
-
-impl<F: Fn(&RecordRef, &mut Vec<u8>) + Send> Collector for Renderer<F> {
+impl<R: Render> Collector for Renderer<'_, R> {
     type Output = Rendered;
 
     #[inline]
@@ -145,14 +138,7 @@ impl<F: Fn(&RecordRef, &mut Vec<u8>) + Send> Collector for Renderer<F> {
         record: &RecordRef,
         matched: bool,
     ) -> ControlFlow<(), usize> {
-        if !matched {
-            return Continue(0);
-        }
-        // What waits for the sink holds all the room that it has grown to.
-        let before = output.bytes.capacity();
-        (self.0)(record, &mut output.bytes);
-        output.ends.push(output.bytes.len());
-        Continue(output.bytes.capacity() - before + size_of::<usize>())
+        Continue(if matched { output.push(record, self.0) } else { 0 })
     }
 }
 
