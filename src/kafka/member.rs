@@ -181,7 +181,15 @@ impl Drop for GroupMember {
         let Some(client) = self.client.take() else { return };
         client.context().is_leaving.store(true, Ordering::Relaxed);
         let (leaving, left) = mpsc::channel::<()>();
-        thread::spawn(move || drop((client, leaving)));
+        thread::spawn(move || {
+            // rdkafka would do this too, in steps of 100 ms.
+            if client.close_queue().is_ok() {
+                while !client.closed() {
+                    client.poll(Duration::from_millis(2));
+                }
+            }
+            drop((client, leaving));
+        });
         _ = left.recv_timeout(FAREWELL);
     }
 }
