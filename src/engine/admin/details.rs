@@ -1,7 +1,9 @@
 //! A topic and the cluster, as data to show. A part that cannot be had keeps its reason in its place.
 
 use super::{Broker, Setting};
-use crate::engine::{Bounds, Cancel, Engine, Failure, PartitionInfo, PerPartition, Range, TopicInfo};
+use crate::engine::{
+    Bounds, Cancel, Engine, Failure, PartitionInfo, PerPartition, Range, TopicInfo, side_by_side,
+};
 use crate::kafka::Resource;
 use crate::record::Partition;
 
@@ -70,12 +72,15 @@ impl ClusterDetails {
 impl Engine {
     pub fn topic_details(&self, name: &str, cancel: &Cancel) -> Result<TopicDetails, Failure> {
         let topic = self.topic(name, cancel)?;
-        let bounds = self.bounds(std::slice::from_ref(&topic), cancel);
+        self.connect_for_first_records(&topic.name);
+        let (bounds, settings) = side_by_side(
+            || self.bounds(std::slice::from_ref(&topic), cancel),
+            || self.topic_settings(name, cancel),
+        );
         let last_writes = self.last_writes(&bounds, cancel).into_values();
         let partitions = (topic.partitions.into_iter().zip(bounds.into_values()).zip(last_writes))
             .map(|((info, bounds), last_write)| PartitionDetails { info, bounds, last_write })
             .collect();
-        let settings = self.topic_settings(name, cancel);
         cancel.check()?;
         Ok(TopicDetails { name: name.into(), partitions, settings })
     }

@@ -12,7 +12,7 @@ pub use session::{Change, Consumed, Outlet};
 
 use super::identity::Identity;
 use super::lag::Coordinators;
-use super::{Bounds, Cancel, Engine, Failure, FailureKind, TopicInfo};
+use super::{Bounds, Cancel, Engine, Failure, FailureKind, TopicInfo, side_by_side};
 use crate::kafka::{GroupState, MEMBER_MARK};
 use crate::record::Partition;
 use crate::text::counted;
@@ -62,25 +62,26 @@ impl Engine {
         start: Start,
         cancel: &Cancel,
     ) -> Result<Joining, Failure> {
-        let (group, mut coordinators) = (Arc::from(group), Coordinators::new(self.clone()));
-        let topics = self.find_topics(topics, cancel)?;
+        let (group, topics) = (Arc::from(group), self.find_topics(topics, cancel)?);
         let identity = Identity::of(topics.clone(), self);
-        let bounds = (self.bounds(&topics, cancel).into_iter())
+        let (doubts, bounds) = side_by_side(|| self.doubts(&group, cancel), || self.bounds(&topics, cancel));
+        let bounds = (bounds.into_iter())
             .map(|(partition, log)| log.map_err(|why| why.at(&partition)).map(|log| (partition, log)))
             .collect::<Result<_, _>>()?;
-        let mut doubts = Vec::new();
-        for (what, found) in [
-            ("members", strange_members(&mut coordinators, &group, cancel)),
-            ("commits", strange_commits(&mut coordinators, &group, cancel)),
-        ] {
-            match found {
-                Ok(doubt) => doubts.extend(doubt),
-                Err(why) if why.kind == FailureKind::NotFound => {}
-                Err(why) => doubts.push(format!("its {what} cannot be checked: {why}")),
-            }
-        }
         cancel.check()?;
         Ok(Joining { group, topics, start, doubts, bounds, identity })
+    }
+
+    fn doubts(&self, group: &Arc<str>, cancel: &Cancel) -> Vec<String> {
+        let mut coordinators = Coordinators::new(self.clone());
+        let doubt = |(what, found): (&str, Result<_, Failure>)| match found {
+            Ok(doubt) => doubt,
+            Err(why) if why.kind == FailureKind::NotFound => None,
+            Err(why) => Some(format!("its {what} cannot be checked: {why}")),
+        };
+        let members = ("members", strange_members(&mut coordinators, group, cancel));
+        let commits = ("commits", strange_commits(&mut coordinators, group, cancel));
+        [members, commits].into_iter().filter_map(doubt).collect()
     }
 }
 
