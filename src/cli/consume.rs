@@ -164,7 +164,7 @@ impl Outlet for Terminal<'_> {
 
     fn tell(&mut self, change: Change) {
         notice(match change {
-            Change::Assigned(_, 0) => "Assigned nothing: other members hold every partition.".to_owned(),
+            Change::Assigned(_, 0) => "Assigned nothing for now: no partition is free.".to_owned(),
             Change::Revoked([]) | Change::Lost([]) => return,
             Change::Assigned(starts, _) if starts.is_empty() => return,
             Change::Assigned(starts, held) => {
