@@ -129,7 +129,7 @@ fn survive(victim: i32, fault: &str) {
         assert_eq!(Vec::from_iter(BTreeSet::from_iter(numbers.clone())), all);
         let is_warned = ["Lost ", "may come again"].iter().any(|words| output.stderr.contains(words));
         assert!(numbers.len() == all.len() || is_warned, "repeats without a word: {}", output.stderr);
-        assert_eq!(survivor.committed(group), ends.clone().collect());
+        assert_eq!(survivor.committed(group), ends.clone().collect(), "{}", output.stderr);
     }
 
     // The explorer holds each record once, and can still make the new connections that a search needs.
