@@ -7,7 +7,7 @@ use std::process::{Child, Stdio};
 use ottla::kafka::mock::MockCluster;
 
 use super::numbered;
-use crate::support::{Kafka, Message, Ottla, PrivateBroker, unique, wait_until};
+use crate::support::{Kafka, Message, Ottla, PrivateBroker, alone, unique, wait_until};
 
 const PROTOCOLS: [&str; 2] = ["group.protocol=classic", "group.protocol=consumer"];
 
@@ -198,17 +198,19 @@ fn it_creates_no_topic_and_honours_a_reset_of_none() {
 
 #[test]
 fn it_asks_where_it_cannot_tell_and_ends_though_the_broker_is_down() {
-    let cluster = MockCluster::start(1).unwrap();
-    cluster.create_topic("orders", 1).unwrap();
-    let ottla = Ottla::at(&cluster.brokers());
-    let arguments = ["consume", "orders", "-g", "shop", "--timeout", "3s"];
-    ottla.run(&arguments).exits(2).says("cannot be checked");
-    let member = ottla.spawn(&[&arguments[..], &["--yes"]].concat());
-    member.wait_for_stderr("Assigned");
-    cluster.set_reachable(1, false).unwrap();
-    member.wait_for_stderr("Connection lost");
-    member.interrupt().exits(0);
-    ottla.run(&arguments).exits(2).says("error");
+    alone(|| {
+        let cluster = MockCluster::start(1).unwrap();
+        cluster.create_topic("orders", 1).unwrap();
+        let ottla = Ottla::at(&cluster.brokers());
+        let arguments = ["consume", "orders", "-g", "shop", "--timeout", "3s"];
+        ottla.run(&arguments).exits(2).says("cannot be checked");
+        let member = ottla.spawn(&[&arguments[..], &["--yes"]].concat());
+        member.wait_for_stderr("Assigned");
+        cluster.set_reachable(1, false).unwrap();
+        member.wait_for_stderr("Connection lost");
+        member.interrupt().exits(0);
+        ottla.run(&arguments).exits(2).says("error");
+    });
 }
 
 #[test]

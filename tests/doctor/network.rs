@@ -7,7 +7,7 @@ use ottla::kafka::mock::MockCluster;
 use tokio::net::TcpSocket;
 
 use super::{PASSWORD, fails, fails_alike, steps};
-use crate::support::Ottla;
+use crate::support::{Ottla, alone};
 
 /// A port that refuses connections for as long as the socket is kept.
 fn closed_port() -> (TcpSocket, u16) {
@@ -66,29 +66,31 @@ fn localhost_reaches_a_broker_that_listens_on_ipv4_only() {
 
 #[test]
 fn one_of_three_brokers_down_is_named_and_the_others_are_read() {
-    let mock = cluster(3);
-    let ottla = Ottla::at(&mock.brokers());
-    for partition in ["0", "1", "2", "3", "4", "5"] {
-        ottla.run(&["send", "events", "-p", partition, partition]).exits(0);
-    }
-    let engine = ottla::engine::Engine::new(ottla::config::Connection::new(mock.brokers())).unwrap();
-    let partitions = engine.topic("events", &ottla::engine::Cancel::default()).unwrap().partitions;
-    let dead = partitions[0].leader.unwrap();
-    mock.set_reachable(dead, false).unwrap();
+    alone(|| {
+        let mock = cluster(3);
+        let ottla = Ottla::at(&mock.brokers());
+        for partition in ["0", "1", "2", "3", "4", "5"] {
+            ottla.run(&["send", "events", "-p", partition, partition]).exits(0);
+        }
+        let engine = ottla::engine::Engine::new(ottla::config::Connection::new(mock.brokers())).unwrap();
+        let partitions = engine.topic("events", &ottla::engine::Cancel::default()).unwrap().partitions;
+        let dead = partitions[0].leader.unwrap();
+        mock.set_reachable(dead, false).unwrap();
 
-    let steps = steps(&ottla, &[], 1);
-    let address = mock.brokers().split(',').nth(dead as usize - 1).unwrap().to_owned();
-    let mut failed = steps.iter().filter(|step| step["status"] == "failed");
-    assert!(failed.all(|step| step["finding"].as_str().unwrap().contains(&address)), "{steps:#?}");
-    assert!(steps.iter().any(|step| step["step"] == "metadata" && step["status"] == "passed"));
+        let steps = steps(&ottla, &[], 1);
+        let address = mock.brokers().split(',').nth(dead as usize - 1).unwrap().to_owned();
+        let mut failed = steps.iter().filter(|step| step["status"] == "failed");
+        assert!(failed.all(|step| step["finding"].as_str().unwrap().contains(&address)), "{steps:#?}");
+        assert!(steps.iter().any(|step| step["step"] == "metadata" && step["status"] == "passed"));
 
-    let read = ottla.run(&["read", "events", "-o", "value", "--timeout", "2s"]).exits(2).says("events-0");
-    let mut values = read.lines();
-    values.sort_unstable();
-    let alive = partitions.iter().filter(|partition| partition.leader != Some(dead));
-    assert_eq!(values, alive.map(|partition| partition.id.to_string()).collect::<Vec<_>>());
-    let topics = ottla.run(&["topics", "-o", "json", "--timeout", "2s"]).exits(2).json();
-    assert!(topics[0]["records_estimate"].is_null() && topics[0]["error"].is_string());
+        let read = ottla.run(&["read", "events", "-o", "value", "--timeout", "2s"]).exits(2).says("events-0");
+        let mut values = read.lines();
+        values.sort_unstable();
+        let alive = partitions.iter().filter(|partition| partition.leader != Some(dead));
+        assert_eq!(values, alive.map(|partition| partition.id.to_string()).collect::<Vec<_>>());
+        let topics = ottla.run(&["topics", "-o", "json", "--timeout", "2s"]).exits(2).json();
+        assert!(topics[0]["records_estimate"].is_null() && topics[0]["error"].is_string());
+    });
 }
 
 #[test]

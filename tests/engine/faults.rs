@@ -8,7 +8,7 @@ use ottla::kafka::mock::MockCluster;
 use ottla::record::Outgoing;
 
 use super::{EVERYTHING, engine, merged, places, source, whole};
-use crate::support::{Kafka, Message, wait_until};
+use crate::support::{Kafka, Message, alone, wait_until};
 
 #[test]
 #[ignore = "needs Kafka"]
@@ -30,65 +30,71 @@ fn records_deleted_after_planning_are_a_gap_and_the_rest_is_read() {
 
 #[test]
 fn a_dead_leader_costs_only_its_own_partitions() {
-    let mock = MockCluster::start(3).unwrap();
-    mock.create_topic("events", 6).unwrap();
-    let (writer, cancel) = (engine(&mock.brokers()).writer().unwrap(), Cancel::default());
-    for partition in 0..6 {
-        writer.send("events", &Outgoing { partition: Some(partition), ..Outgoing::default() }).unwrap();
-    }
-    let engine =
-        Engine::new(Connection { timeout: Duration::from_secs(3), ..Connection::new(mock.brokers()) })
-            .unwrap();
-    let leaders = engine.topic("events", &cancel).unwrap().partitions;
-    let plan = whole(&engine, &source("events", ""));
-    let dead = leaders[0].leader;
-    mock.set_reachable(dead.unwrap(), false).unwrap();
+    alone(|| {
+        let mock = MockCluster::start(3).unwrap();
+        mock.create_topic("events", 6).unwrap();
+        let (writer, cancel) = (engine(&mock.brokers()).writer().unwrap(), Cancel::default());
+        for partition in 0..6 {
+            writer.send("events", &Outgoing { partition: Some(partition), ..Outgoing::default() }).unwrap();
+        }
+        let engine =
+            Engine::new(Connection { timeout: Duration::from_secs(3), ..Connection::new(mock.brokers()) })
+                .unwrap();
+        let leaders = engine.topic("events", &cancel).unwrap().partitions;
+        let plan = whole(&engine, &source("events", ""));
+        let dead = leaders[0].leader;
+        mock.set_reachable(dead.unwrap(), false).unwrap();
 
-    let (records, coverage) = merged(&engine, plan, Direction::Newest, EVERYTHING);
-    let led =
-        |lost: bool| leaders.iter().filter(move |info| (info.leader == dead) == lost).map(|info| info.id);
-    let mut read: Vec<i32> = records.iter().map(|record| record.partition.id).collect();
-    read.sort_unstable();
-    assert_eq!(read, led(false).collect::<Vec<_>>());
-    assert_eq!(
-        coverage.gaps.iter().map(|gap| gap.partition.id).collect::<Vec<_>>(),
-        led(true).collect::<Vec<_>>()
-    );
-    assert_eq!(coverage.ending, Ending::Failed);
+        let (records, coverage) = merged(&engine, plan, Direction::Newest, EVERYTHING);
+        let led =
+            |lost: bool| leaders.iter().filter(move |info| (info.leader == dead) == lost).map(|info| info.id);
+        let mut read: Vec<i32> = records.iter().map(|record| record.partition.id).collect();
+        read.sort_unstable();
+        assert_eq!(read, led(false).collect::<Vec<_>>());
+        assert_eq!(
+            coverage.gaps.iter().map(|gap| gap.partition.id).collect::<Vec<_>>(),
+            led(true).collect::<Vec<_>>()
+        );
+        assert_eq!(coverage.ending, Ending::Failed);
+    });
 }
 
 #[test]
 fn the_link_names_the_cause_of_an_outage_and_recovers() {
-    let mock = MockCluster::start(1).unwrap();
-    let (engine, cancel) = (engine(&mock.brokers()), Cancel::default());
-    engine.topics(&cancel).unwrap();
-    assert_eq!(*engine.link().borrow(), Link::Up);
+    alone(|| {
+        let mock = MockCluster::start(1).unwrap();
+        let (engine, cancel) = (engine(&mock.brokers()), Cancel::default());
+        engine.topics(&cancel).unwrap();
+        assert_eq!(*engine.link().borrow(), Link::Up);
 
-    mock.set_reachable(1, false).unwrap();
-    wait_until("the refusal is named", || {
-        engine.topics(&cancel).is_err_and(|failure| failure.message.contains("Connection refused"))
+        mock.set_reachable(1, false).unwrap();
+        wait_until("the refusal is named", || {
+            engine.topics(&cancel).is_err_and(|failure| failure.message.contains("Connection refused"))
+        });
+        assert!(
+            matches!(&*engine.link().borrow(), Link::Down(failure) if failure.message.contains(&mock.brokers()))
+        );
+
+        mock.set_reachable(1, true).unwrap();
+        wait_until("the broker answers", || engine.topics(&cancel).is_ok());
+        assert_eq!(*engine.link().borrow(), Link::Up);
     });
-    assert!(
-        matches!(&*engine.link().borrow(), Link::Down(failure) if failure.message.contains(&mock.brokers()))
-    );
-
-    mock.set_reachable(1, true).unwrap();
-    wait_until("the broker answers", || engine.topics(&cancel).is_ok());
-    assert_eq!(*engine.link().borrow(), Link::Up);
 }
 
 #[test]
 fn a_cancelled_read_is_not_called_complete() {
-    let mock = MockCluster::start(1).unwrap();
-    mock.create_topic("events", 1).unwrap();
-    let engine = engine(&mock.brokers());
-    engine.writer().unwrap().send("events", &Outgoing::default()).unwrap();
-    let plan = whole(&engine, &source("events", ""));
-    mock.set_reachable(1, false).unwrap();
+    alone(|| {
+        let mock = MockCluster::start(1).unwrap();
+        mock.create_topic("events", 1).unwrap();
+        let engine = engine(&mock.brokers());
+        engine.writer().unwrap().send("events", &Outgoing::default()).unwrap();
+        let plan = whole(&engine, &source("events", ""));
+        mock.set_reachable(1, false).unwrap();
 
-    let control = Control::default();
-    control.cancel.cancel();
-    assert_eq!(engine.fold(&plan, &control, || (), |(), _| {}).1.ending, Ending::Cancelled);
+        let control = Control::default();
+        control.cancel.cancel();
+        assert_eq!(engine.fold(&plan, &control, || (), |(), _| {}).1.ending, Ending::Cancelled);
+    });
 }
 
 #[test]

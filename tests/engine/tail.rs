@@ -9,7 +9,7 @@ use ottla::kafka::mock::MockCluster;
 use ottla::record::Outgoing;
 
 use super::{engine, source, whole};
-use crate::support::{Kafka, Message};
+use crate::support::{Kafka, Message, alone};
 
 struct Follower {
     news: mpsc::Receiver<Live>,
@@ -55,27 +55,29 @@ impl Follower {
 
 #[test]
 fn a_tail_neither_skips_nor_repeats_across_an_outage() {
-    let mock = MockCluster::start(1).unwrap();
-    mock.create_topic("events", 1).unwrap();
-    let engine = engine(&mock.brokers());
-    let send = |value: &str| {
-        engine
-            .writer()
-            .unwrap()
-            .send("events", &Outgoing { value: Some(value.as_bytes()), ..Outgoing::default() })
-    };
-    send("old").unwrap();
-    let mut follower = Follower::at_end(&engine, "events");
-    send("before").unwrap();
-    follower.sees(&["before"]);
+    alone(|| {
+        let mock = MockCluster::start(1).unwrap();
+        mock.create_topic("events", 1).unwrap();
+        let engine = engine(&mock.brokers());
+        let send = |value: &str| {
+            engine
+                .writer()
+                .unwrap()
+                .send("events", &Outgoing { value: Some(value.as_bytes()), ..Outgoing::default() })
+        };
+        send("old").unwrap();
+        let mut follower = Follower::at_end(&engine, "events");
+        send("before").unwrap();
+        follower.sees(&["before"]);
 
-    mock.set_reachable(1, false).unwrap();
-    send("lost").unwrap_err();
-    mock.set_reachable(1, true).unwrap();
-    crate::support::wait_until("the broker answers", || engine.topics(&Cancel::default()).is_ok());
-    send("after").unwrap();
-    follower.sees(&["after"]);
-    assert_eq!(follower.gaps, []);
+        mock.set_reachable(1, false).unwrap();
+        send("lost").unwrap_err();
+        mock.set_reachable(1, true).unwrap();
+        crate::support::wait_until("the broker answers", || engine.topics(&Cancel::default()).is_ok());
+        send("after").unwrap();
+        follower.sees(&["after"]);
+        assert_eq!(follower.gaps, []);
+    });
 }
 
 #[test]

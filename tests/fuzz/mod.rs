@@ -16,7 +16,6 @@ mod script;
 
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::process::Command;
 use std::{env, fs};
 
 use ottla::config::Connection;
@@ -25,7 +24,7 @@ use ottla::tui::keys::SECTIONS;
 
 use self::player::{Player, Reach};
 use self::script::{Script, Step};
-use crate::support::{Kafka, Message, PrivateBroker};
+use crate::support::{Kafka, Message, PrivateBroker, rerun};
 
 /// The folder that a sandboxed run keeps its settings and files in.
 const SANDBOX: &str = "OTTLA_FUZZ_SANDBOX";
@@ -55,15 +54,8 @@ fn on_a_broker_of_its_own() {
 /// Runs a test in a process of its own, since the jobs take their folders from the environment.
 fn sandboxed(test: &str, brokers: &str) {
     let folder = tempfile::tempdir().unwrap();
-    let mut command = Command::new(env::current_exe().unwrap());
-    command.args(["--exact", test, "--include-ignored", "--nocapture"]).current_dir(&folder);
-    for name in [SANDBOX, "OTTLA_CONFIG_DIR", "OTTLA_STATE_DIR"] {
-        command.env(name, folder.path());
-    }
-    let output = command.env("OTTLA_TEST_BROKERS", brokers).output().unwrap();
-    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    println!("{said}");
-    assert!(output.status.success() && said.contains("1 passed"));
+    let folders = [SANDBOX, "OTTLA_CONFIG_DIR", "OTTLA_STATE_DIR"].map(|name| (name, folder.path()));
+    rerun(test, |command| command.current_dir(&folder).envs(folders).env("OTTLA_TEST_BROKERS", brokers));
 }
 
 enum Ground {

@@ -9,7 +9,7 @@ use ottla::engine::{Cancel, Engine, FailureKind};
 use ottla::kafka::mock::MockCluster;
 use ottla::record::{Outgoing, Partition};
 
-use crate::support::{Ottla, wait_for, wait_until};
+use crate::support::{Ottla, alone, wait_for, wait_until};
 
 const TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -33,21 +33,26 @@ pub fn cluster(groups: usize) -> (MockCluster, Engine) {
 
 #[test]
 fn the_last_good_figures_stay_through_an_outage() {
-    let (mock, engine) = cluster(4);
-    let mut sampler = Sampler::new(engine);
-    let mut sample =
-        || sampler.sample(&["g3".into()], Times::Read, &Cancel::default()).unwrap().remove(0).summary;
-    let fresh = sample();
-    assert_eq!((fresh.verdict, fresh.lag, fresh.stale), (Verdict::Behind, Some(7), false));
-    assert!(fresh.time_lag.is_some());
+    alone(|| {
+        let (mock, engine) = cluster(4);
+        let mut sampler = Sampler::new(engine);
+        let mut sample =
+            || sampler.sample(&["g3".into()], Times::Read, &Cancel::default()).unwrap().remove(0).summary;
+        let fresh = sample();
+        assert_eq!((fresh.verdict, fresh.lag, fresh.stale), (Verdict::Behind, Some(7), false));
+        assert!(fresh.time_lag.is_some());
 
-    mock.set_reachable(1, false).unwrap();
-    assert_eq!(wait_for("stale figures", || Some(sample()).filter(|summary| summary.stale)).lag, Some(7));
-    // Calls that outlive the time-out, and then find their coordinator, can abort the client.
-    let outage = Instant::now();
-    wait_until("a long outage", || sample().stale && outage.elapsed() > 2 * TIMEOUT);
-    mock.set_reachable(1, true).unwrap();
-    assert_eq!(wait_for("fresh figures", || Some(sample()).filter(|summary| !summary.stale)).lag, Some(7));
+        mock.set_reachable(1, false).unwrap();
+        assert_eq!(wait_for("stale figures", || Some(sample()).filter(|summary| summary.stale)).lag, Some(7));
+        // Calls that outlive the time-out, and then find their coordinator, can abort the client.
+        let outage = Instant::now();
+        wait_until("a long outage", || sample().stale && outage.elapsed() > 2 * TIMEOUT);
+        mock.set_reachable(1, true).unwrap();
+        assert_eq!(
+            wait_for("fresh figures", || Some(sample()).filter(|summary| !summary.stale)).lag,
+            Some(7)
+        );
+    });
 }
 
 #[test]

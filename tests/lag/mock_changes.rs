@@ -10,7 +10,7 @@ use ottla::record::Partition;
 use tempfile::TempDir;
 
 use super::mock::cluster;
-use crate::support::{Ottla, wait_for};
+use crate::support::{Ottla, alone, wait_for};
 
 fn store() -> (TempDir, Store) {
     let home = TempDir::new().unwrap();
@@ -78,16 +78,18 @@ fn another_clusters_record_is_refused_and_those_of_mocks_do_not_pile_up() {
 
 #[test]
 fn an_outage_changes_nothing() {
-    let ((mock, engine), (_home, store)) = (cluster(4), store());
-    let (planned, writer) = (plan(&engine, &store, &by(2)).unwrap(), engine.writer().unwrap());
-    mock.set_reachable(1, false).unwrap();
-    let refusal = writer.apply_offsets(&planned, &store).unwrap_err();
-    assert!(
-        matches!(refusal, Refusal::Failed(Failure { kind: FailureKind::Unreachable, .. })),
-        "{refusal:?}"
-    );
-    mock.set_reachable(1, true).unwrap();
-    assert_eq!(wait_for("the cluster", || plan(&engine, &store, &by(0)).ok()).moves[0].before, Some(3));
+    alone(|| {
+        let ((mock, engine), (_home, store)) = (cluster(4), store());
+        let (planned, writer) = (plan(&engine, &store, &by(2)).unwrap(), engine.writer().unwrap());
+        mock.set_reachable(1, false).unwrap();
+        let refusal = writer.apply_offsets(&planned, &store).unwrap_err();
+        assert!(
+            matches!(refusal, Refusal::Failed(Failure { kind: FailureKind::Unreachable, .. })),
+            "{refusal:?}"
+        );
+        mock.set_reachable(1, true).unwrap();
+        assert_eq!(wait_for("the cluster", || plan(&engine, &store, &by(0)).ok()).moves[0].before, Some(3));
+    });
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What the integration tests share: brokers, Kafka's Java client as a reference, and the binary.
 
+mod alone;
 mod broker;
 mod java;
 mod kafka;
@@ -12,6 +13,7 @@ pub mod wire;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+pub use alone::{alone, rerun};
 pub use broker::{Cluster, PrivateBroker, kafka_script};
 pub use kafka::Kafka;
 pub use message::Message;

@@ -8,7 +8,7 @@ use portable_pty::CommandBuilder;
 
 use super::notes;
 use super::pty::Pty;
-use crate::support::{Ottla, wait_until};
+use crate::support::{Ottla, alone, wait_until};
 
 /// The test runs itself in a terminal, since no input is known to make the binary panic.
 #[test]
@@ -78,13 +78,15 @@ fn random_bytes_and_resizes_end_in_a_clean_exit() {
 
 #[test]
 fn quitting_after_many_quick_switches_does_not_wait_for_a_dead_broker() {
-    let (cluster, ottla) = notes(&[b"hello"]);
-    cluster.create_topic("others", 3).unwrap();
-    // A wait for the broker would outlast the test's patience.
-    let mut pty = Pty::spawn(&ottla, &["--timeout", "5m"]);
-    pty.shows("hello").shows("others").keys(&"j\rhk\rh".repeat(20)).keys("j").shows("No records yet");
-    cluster.set_reachable(1, false).unwrap();
-    pty.keys(&"k\rhj\rh".repeat(20)).keys("q").exits().is_restored();
+    alone(|| {
+        let (cluster, ottla) = notes(&[b"hello"]);
+        cluster.create_topic("others", 3).unwrap();
+        // A wait for the broker would outlast the test's patience.
+        let mut pty = Pty::spawn(&ottla, &["--timeout", "5m"]);
+        pty.shows("hello").shows("others").keys(&"j\rhk\rh".repeat(20)).keys("j").shows("No records yet");
+        cluster.set_reachable(1, false).unwrap();
+        pty.keys(&"k\rhj\rh".repeat(20)).keys("q").exits().is_restored();
+    });
 }
 
 #[test]

@@ -20,7 +20,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use ottla::kafka::mock::MockCluster;
 
 use self::pty::Pty;
-use crate::support::{Kafka, Message, Ottla, wait_until};
+use crate::support::{Kafka, Message, Ottla, alone, wait_until};
 
 /// A cluster whose topic `notes` holds these values.
 pub fn notes(values: &[&[u8]]) -> (MockCluster, Ottla) {
@@ -109,17 +109,19 @@ fn a_bracketed_paste_is_one_record_and_read_only_refuses_it() {
 
 #[test]
 fn the_tail_resumes_after_an_outage_and_quitting_does_not_wait_for_one() {
-    let (cluster, ottla) = notes(&[b"before"]);
-    let mut pty = Pty::spawn(&ottla, &["--timeout", "2s"]);
-    pty.shows("before");
-    cluster.set_reachable(1, false).unwrap();
-    pty.shows("offline").shows("stale").shows("before");
-    cluster.set_reachable(1, true).unwrap();
-    ottla.run(&["send", "notes", "after"]).exits(0);
-    pty.shows("notes-0@1").shows("● live");
-    assert_eq!(pty.screen().matches("before").count(), 1);
-    cluster.set_reachable(1, false).unwrap();
-    pty.shows("offline").keys("q").exits().is_restored();
+    alone(|| {
+        let (cluster, ottla) = notes(&[b"before"]);
+        let mut pty = Pty::spawn(&ottla, &["--timeout", "2s"]);
+        pty.shows("before");
+        cluster.set_reachable(1, false).unwrap();
+        pty.shows("offline").shows("stale").shows("before");
+        cluster.set_reachable(1, true).unwrap();
+        ottla.run(&["send", "notes", "after"]).exits(0);
+        pty.shows("notes-0@1").shows("● live");
+        assert_eq!(pty.screen().matches("before").count(), 1);
+        cluster.set_reachable(1, false).unwrap();
+        pty.shows("offline").keys("q").exits().is_restored();
+    });
 }
 
 #[test]
