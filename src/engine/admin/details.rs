@@ -72,7 +72,7 @@ impl ClusterDetails {
 impl Engine {
     pub fn topic_details(&self, name: &str, cancel: &Cancel) -> Result<TopicDetails, Failure> {
         let topic = self.topic(name, cancel)?;
-        self.connect_for_first_records(&topic.name);
+        self.connect_for_first_records(&topic);
         let (bounds, settings) = side_by_side(
             || self.bounds(std::slice::from_ref(&topic), cancel),
             || self.topic_settings(name, cancel),

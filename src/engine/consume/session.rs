@@ -71,8 +71,9 @@ impl Writer {
             written: 0,
             cancel,
         };
-        let stay = session.run(limit, outlet).and(session.check_topics(outlet));
-        let failure = stay.err().filter(|why| why.kind != FailureKind::Cancelled);
+        let stay = session.run(limit, outlet);
+        let last_check = session.check_topics(outlet);
+        let failure = stay.and(last_check).err().filter(|why| why.kind != FailureKind::Cancelled);
         let commit = session.ledger.settle(&session.member, session.patience);
         Ok(Consumed { written: session.written, failure, commit })
     }
@@ -122,10 +123,10 @@ impl Session<'_> {
                 self.ledger.note_written(ends.drain(..));
                 bytes.clear();
             }
-            // Before any commit, so that a new topic is not left with the offsets of the old.
+            // Before a rebalance's commit, so that a new topic is not left with the offsets of the old.
             let is_unsettled = !resets.is_empty() || matches!(pause, Pause::Rebalance(_));
-            let is_checked = is_unsettled || self.checked.elapsed() >= TOPIC_CHECK;
-            let checked = if is_checked { self.check_topics(outlet) } else { Ok(()) };
+            let is_due = is_unsettled || self.checked.elapsed() >= TOPIC_CHECK;
+            let check = if is_due { self.check_topics(outlet) } else { Ok(()) };
             match pause {
                 // Even a member that is leaving must answer, or the group waits for it.
                 Pause::Rebalance(Rebalance::Assign(partitions)) => self.assign(&partitions, outlet)?,
@@ -134,7 +135,7 @@ impl Session<'_> {
                 Pause::Outage => is_doubtful = true,
                 Pause::Drained => {}
             }
-            checked?;
+            check?;
             if !is_written {
                 return Ok(());
             }

@@ -195,7 +195,7 @@ impl<B: Batch, E: FnMut(Step<B>) -> ControlFlow<()>> Page<'_, B, E> {
         let first_news =
             self.announced == 0 && lanes.progress.matched > 0 && !self.scan.plan.filter.passes_all();
         if let Some(piece) = lanes.take(lane) {
-            let reached = self.order.absorb(piece, lanes.is_drained(lane));
+            let reached = self.order.absorb(lane, piece, lanes.is_drained(lane));
             lanes.set_urgency(lane, reached);
             lanes.need = Need::Nothing;
             self.scan.demanded.notify_all();

@@ -135,9 +135,8 @@ impl<B: Batch> Order<B> {
         Some(bytes)
     }
 
-    /// Takes the first lane's next piece. Returns the rank that the lane has then been read to.
-    pub fn absorb(&mut self, piece: Piece<Hits<B>>, is_last: bool) -> i64 {
-        let Some(lane) = self.first_lane() else { return i64::MAX };
+    /// Takes the next piece of `lane`, which is the first. Returns the rank that the lane has then been read to.
+    pub fn absorb(&mut self, lane: usize, piece: Piece<Hits<B>>, is_last: bool) -> i64 {
         let (Piece { span, mut output, .. }, mut reached) = (piece, self.heads[lane].piece.rank);
         for hit in along(self.direction, output.places.iter_mut()) {
             reached = reached.max(hit.rank);

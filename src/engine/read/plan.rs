@@ -94,6 +94,15 @@ impl Plan {
         self.ranges.iter().map(|range| (range.end - range.start) as u64).sum()
     }
 
+    /// How it may come to be read.
+    fn likely_helpings(&self) -> Vec<Helping> {
+        match self.purpose {
+            Purpose::Any if self.filter.passes_all() => vec![Helping::Few, Helping::All],
+            Purpose::Sample if self.filter.passes_all() => vec![Helping::Few],
+            _ => vec![self.helping()],
+        }
+    }
+
     pub(super) fn extent(&self) -> Extent {
         Extent { offsets: self.offsets(), ranges: self.ranges.len(), leaders: self.leaders }
     }
@@ -134,7 +143,7 @@ impl Engine {
         plan.leaders = partitions.map(|partition| partition.leader).collect::<BTreeSet<_>>().len();
         let bounds = thread::scope(|scope| {
             if self.0.cluster.is_slow() {
-                scope.spawn(|| self.connect_ahead(&topics, &plan));
+                scope.spawn(|| self.connect_ahead(&topics, &plan, &plan.likely_helpings()));
             }
             self.bounds(&topics, cancel)
         });
@@ -177,14 +186,9 @@ impl Engine {
     }
 
     /// Has the clients that a read of `topics` may want connect while its offsets are looked up.
-    fn connect_ahead(&self, topics: &[TopicInfo], plan: &Plan) {
+    pub(super) fn connect_ahead(&self, topics: &[TopicInfo], plan: &Plan, helpings: &[Helping]) {
         let ranges = topics.iter().map(|topic| topic.partitions.len()).sum();
         let extent = Extent { offsets: u64::MAX, ranges, leaders: plan.leaders };
-        let helpings: &[Helping] = match plan.purpose {
-            Purpose::Any if plan.filter.passes_all() => &[Helping::Few, Helping::All],
-            Purpose::Sample if plan.filter.passes_all() => &[Helping::Few],
-            _ => &[plan.helping()],
-        };
         let crews = helpings.iter().map(|&helping| Crew::new(extent, helping, true));
         let fetches = crews.flat_map(|crew| std::iter::repeat_n(crew.fetch, crew.first));
         // All are held at once, or the pool would lend the same one again. A failure recurs in the read.

@@ -2,15 +2,13 @@
 
 use std::io;
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::sync::Arc;
 
 use super::batch::{Render, Rendered};
 use super::crew::Helping;
 use super::lanes::Piece;
 use super::scan::{Collector, Scan};
 use super::{Control, Coverage, Direction, Ending, Plan, Range};
-use crate::engine::{Cancel, Engine, Failure, FailureKind, Isolation};
-use crate::kafka::Fetch;
+use crate::engine::{Cancel, Engine, Failure, FailureKind, TopicInfo};
 use crate::record::RecordRef;
 
 /// When a record was written, and where in its partition.
@@ -75,11 +73,10 @@ impl Engine {
         filled.into_iter().map(|filled| filled.then(|| found.next()).flatten().unwrap_or(Ok(None))).collect()
     }
 
-    /// On a slow link, has the client of a later [`Self::first_records`] connect meanwhile.
-    pub(in crate::engine) fn connect_for_first_records(&self, topic: &Arc<str>) {
+    /// On a slow link, has the clients of a later [`Self::first_records`] connect meanwhile.
+    pub(in crate::engine) fn connect_for_first_records(&self, topic: &TopicInfo) {
         if self.0.cluster.is_slow() {
-            // A failure recurs in the read.
-            _ = self.lease(Fetch::Peek, Isolation::Committed).and_then(|mut reader| reader.open(topic));
+            self.connect_ahead(std::slice::from_ref(topic), &Plan::default(), &[Helping::Batch]);
         }
     }
 
